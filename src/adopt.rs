@@ -1,0 +1,231 @@
+//! Where a pool stands on its way between two releases, and the one safe next step.
+//!
+//! Nothing is remembered between runs: the step follows from the live objects and from what Helm
+//! has stored, so an interrupted move is simply run again.
+
+use std::io::Read;
+
+use base64::Engine;
+use serde::Serialize;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::manifest::{self, DEPLOYMENT, Object, Objects, PoolObjects, Reference, TALOS_TEMPLATE, keys};
+use crate::source::{Source, SourceKind};
+use crate::state::State;
+use crate::yaml::Node;
+use crate::{limits, text};
+
+/// What Helm has stored of one release.
+#[derive(Debug, Default)]
+pub struct Stored {
+    /// The objects of every revision that Helm might still act on. Empty if it is not installed.
+    objects: Objects,
+    installed: bool,
+    /// The status of the newest revision, if that is not `deployed`.
+    unsettled: Option<String>,
+}
+
+impl Stored {
+    /// Reads the Secrets in which Helm keeps a release's revisions.
+    pub fn from_secrets(mut secrets: Vec<Object>) -> Result<Self> {
+        secrets.sort_by_key(|secret| secret.label("version").and_then(|number| number.parse::<u64>().ok()));
+        let status = |secret: &Object| secret.label("status").unwrap_or("unknown").to_owned();
+        let Some(newest) = secrets.last().map(status).filter(|status| status != "uninstalled") else {
+            return Ok(Self::default());
+        };
+        // After a failed upgrade, the next one starts from the last revision that was deployed.
+        let from = secrets.iter().rposition(|secret| status(secret) == "deployed").unwrap_or(secrets.len() - 1);
+        let mut objects = Vec::new();
+        for secret in secrets[from..].iter().rev() {
+            let unreadable = || Diagnostic::error(format!("cannot read the Helm release in {}", secret.title()));
+            let source = Source::new(secret.title(), manifest_in(secret).ok_or_else(unreadable)?, SourceKind::Objects);
+            objects.extend(manifest::documents(&source)?);
+        }
+        Ok(Self {
+            objects: Objects::new(objects),
+            installed: true,
+            unsettled: Some(newest).filter(|status| status != "deployed"),
+        })
+    }
+
+    /// Saved state has none of Helm's records, so there a release holds whatever names it as owner.
+    pub fn by_annotations(state: &State, namespace: &str, release: &str) -> Self {
+        let owned =
+            state.objects.iter().filter(|object| object.namespace == namespace && object.owner() == Some(release));
+        let objects: Vec<Object> = owned.cloned().collect();
+        Self { installed: !objects.is_empty(), objects: Objects::new(objects), unsettled: None }
+    }
+
+    fn find(&self, object: &Object) -> Option<&Object> {
+        self.objects.find(&object.kind, &object.namespace, &object.name)
+    }
+}
+
+/// Helm stores gzipped JSON in base64, and the Secret adds base64 of its own.
+fn manifest_in(secret: &Object) -> Option<String> {
+    let decode = |bytes: &[u8]| base64::prelude::BASE64_STANDARD.decode(bytes).ok();
+    let packed = decode(&decode(secret.at("data.release").text().as_bytes())?)?;
+    let mut json = String::new();
+    flate2::read::GzDecoder::new(packed.as_slice())
+        .take(limits::MANIFEST_BYTES as u64)
+        .read_to_string(&mut json)
+        .ok()?;
+    let release: serde_json::Value = serde_json::from_str(&json).ok()?;
+    Some(release["manifest"].as_str().unwrap_or_default().to_owned())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    /// Mark the objects so that Helm doesn't delete them.
+    Protect,
+    /// The user upgrades the cluster's release without the group.
+    DropFromCluster,
+    /// The user upgrades the pool's release with the mark in its manifest.
+    KeepInManifest,
+    /// The user uninstalls the pool's release.
+    Uninstall,
+    /// Name the new release as the objects' owner.
+    Transfer,
+    /// The user installs or upgrades the new release.
+    Install,
+    /// Take the mark off again, or old templates would be orphaned at the next roll.
+    Unprotect,
+    /// A Helm operation is under way or has failed.
+    Wait,
+    Done,
+}
+
+/// One pool's move.
+pub struct Move<'a> {
+    /// The live objects that change hands, with the MachineDeployment last.
+    pub objects: Vec<&'a Object>,
+    pub from: (&'a str, &'a Stored),
+    pub to: (&'a str, &'a Stored),
+    /// From the pool's release back to the cluster's.
+    pub back: bool,
+}
+
+/// The live objects that belong to a pool's release: also the old templates of a roll under way.
+pub fn objects_of<'a>(pool: Option<&PoolObjects<'a>>, state: &'a State) -> Result<Vec<&'a Object>> {
+    let pool = pool.ok_or_else(|| Diagnostic::error("a pool vanished from the cluster while it was being moved"))?;
+    let deployment = pool.deployment;
+    let sets = state
+        .machine_sets(&deployment.namespace, pool.cluster())
+        .filter(|set| set.deployment_name() == Some(&deployment.name));
+    let old =
+        sets.flat_map(Reference::both).filter_map(|reference| reference.find(&state.objects, &deployment.namespace));
+    let mut seen = std::collections::HashSet::new();
+    // The Talos template belongs to the control plane, and each release runs a Job of its own.
+    Ok(old
+        .chain(pool.all())
+        .filter(|object| !matches!(object.kind.as_str(), TALOS_TEMPLATE | "Job") && seen.insert(object.identity("")))
+        .collect())
+}
+
+impl<'a> Move<'a> {
+    /// The next step, and the objects to patch if it is one that poolctl makes.
+    pub fn next(&self) -> Result<(Step, Vec<&'a Object>)> {
+        let ((from, old), (to, new)) = (self.from, self.to);
+        let those = |test: &dyn Fn(&Object) -> bool| {
+            self.objects.iter().copied().filter(|object| test(object)).collect::<Vec<_>>()
+        };
+        if let Some(foreign) = those(&|object| object.owner().is_some_and(|owner| owner != from && owner != to)).first()
+        {
+            let owner = text::brief(foreign.owner().unwrap_or_default());
+            return Err(Diagnostic::error(format!(
+                "{} belongs to the release {owner}, which is neither {from} nor {to}",
+                foreign.title()
+            ))
+            .help("check the release's name and namespace")
+            .into());
+        }
+        if !self.back && !old.installed && !those(&|object| object.owner() == Some(from)).is_empty() {
+            let error = Diagnostic::error(format!(
+                "Helm has no release {from} in this namespace, so what it would delete is not known"
+            ));
+            return Err(error.help("if Helm's Secrets are elsewhere, pass --storage-namespace").into());
+        }
+        let held = those(&|object| old.find(object).is_some());
+        let unprotected = those(&|object| !object.is_kept());
+        let unowned = those(&|object| object.owner() != Some(to));
+        let installed = self.objects.iter().any(|object| object.kind == DEPLOYMENT && new.find(object).is_some());
+        // Our own render of a template may ask for the mark.
+        let marked = those(&|object| object.is_kept() && !new.find(object).is_some_and(Object::is_kept));
+        let is_current = |object: &Object| {
+            self.objects.last().is_some_and(|deployment| {
+                !object.kind.ends_with("Template") || Reference::both(deployment).any(|found| found.name == object.name)
+            })
+        };
+        let holds_pool = held.iter().any(|object| is_current(object));
+        Ok(match () {
+            () if holds_pool && !unprotected.is_empty() && !self.back => (Step::Protect, unprotected),
+            () if old.unsettled.is_some() => (Step::Wait, Vec::new()),
+            () if holds_pool && !self.back => (Step::DropFromCluster, Vec::new()),
+            () if holds_pool && held.iter().all(|object| old.find(object).is_some_and(Object::is_kept)) => {
+                (Step::Uninstall, Vec::new())
+            }
+            () if holds_pool => (Step::KeepInManifest, Vec::new()),
+            () if !unowned.is_empty() => (Step::Transfer, unowned),
+            () if !installed => (Step::Install, Vec::new()),
+            () if new.unsettled.is_some() => (Step::Wait, Vec::new()),
+            // An old template that the old release still prints would be deleted with its next upgrade.
+            () => match marked.into_iter().filter(|object| old.find(object).is_none()).collect::<Vec<_>>() {
+                marked if marked.is_empty() => (Step::Done, marked),
+                marked => (Step::Unprotect, marked),
+            },
+        })
+    }
+
+    /// The merge patch that makes `step` on one object.
+    pub fn patch(&self, step: Step, object: &Object) -> Node {
+        let mut patch = Node::map();
+        let annotations = patch.entry_at("metadata.annotations");
+        match step {
+            Step::Transfer => {
+                annotations.set(keys::RELEASE_NAME, self.to.0);
+                annotations.set(keys::RELEASE_NAMESPACE, object.namespace.as_str());
+                patch.entry_at("metadata.labels").set(keys::MANAGED_BY, "Helm");
+            }
+            Step::Unprotect => annotations.set(keys::RESOURCE_POLICY, Node::default()),
+            _ => annotations.set(keys::RESOURCE_POLICY, "keep"),
+        }
+        patch
+    }
+
+    /// What `step` is, for the person who has to make it or allow it.
+    pub fn describe(&self, step: Step, group: &str) -> String {
+        let (from, to) = (self.from.0, self.to.0);
+        match step {
+            Step::Protect => "run again with --apply, to mark its objects with helm.sh/resource-policy=keep".to_owned(),
+            Step::DropFromCluster => {
+                format!("upgrade the release {from} without the group {group}, then run this again")
+            }
+            Step::KeepInManifest => {
+                format!("upgrade the release {from} through `poolctl post-render --keep-pools`, then run this again")
+            }
+            Step::Uninstall => {
+                format!("uninstall the release {from}, which leaves the pool in place, then run this again")
+            }
+            Step::Transfer => format!("run again with --apply, to give its objects to the release {to}"),
+            Step::Install if self.back => {
+                format!("upgrade the release {to} with the group {group} restored, then run this again")
+            }
+            Step::Install => format!("install the release {to} with these values, then run this again"),
+            Step::Unprotect => {
+                "run again with --apply, to take helm.sh/resource-policy=keep off its objects".to_owned()
+            }
+            Step::Wait => {
+                let (name, status) = [self.from, self.to]
+                    .into_iter()
+                    .find_map(|(name, stored)| Some((name, stored.unsettled.as_deref()?)))
+                    .unwrap_or_default();
+                format!(
+                    "the release {name} is {}: let it finish, or upgrade it again; do not roll it back",
+                    text::brief(status)
+                )
+            }
+            Step::Done => format!("nothing: it belongs to the release {to}"),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What every edit does: lock, edit, validate, plan, and only then write.
+
+use std::path::Path;
+
+use crate::cli::commands::plan::{self, Verdict};
+use crate::cli::disk::{self, Disk};
+use crate::cli::input::{self, Input, Loaded};
+use crate::cli::ui::{Outcome, Ui};
+use crate::cli::write;
+use crate::diagnostic::{self, Diagnostic, Result};
+use crate::edit::Editor;
+use crate::edit::groups::Groups;
+use crate::manifest::Objects;
+use crate::model::{Release, Scope};
+use crate::plan::{PoolPlan, Side};
+use crate::render::Renderer;
+use crate::source::{Source, SourceKind};
+use crate::values::{self, Layer};
+use crate::yaml::Node;
+use crate::{encoding, text};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options")]
+pub struct Editing {
+    /// Print the plan, and leave the file as it is
+    #[arg(long)]
+    dry_run: bool,
+    /// The release's name [default: poolctl.release in the values]
+    #[arg(long, value_name = "NAME")]
+    release: Option<String>,
+    #[command(flatten)]
+    verdict: Verdict,
+    #[command(flatten)]
+    input: Input,
+}
+
+/// The document that an edit goes to.
+struct Home {
+    file: usize,
+    document: usize,
+    base: &'static [&'static str],
+    /// The values that it is laid over.
+    beneath: Node,
+}
+
+impl Editing {
+    /// Makes `edit` to the group `name`, or to the default group.
+    pub fn run(
+        &self,
+        name: Option<&str>,
+        ui: &mut Ui,
+        edit: impl FnOnce(&mut Groups<'_>, &str) -> Result<()>,
+    ) -> anyhow::Result<Outcome> {
+        let given = &self.input.values;
+        let files = given.files();
+        if files.is_empty() || files.contains(&Path::new("-")) {
+            return Err(
+                diagnostic::Error::from(Diagnostic::error("there is no file to edit").help("name it with -f")).into()
+            );
+        }
+        // In one order, so that two edits cannot wait for each other.
+        let folders: std::collections::BTreeSet<_> =
+            files.iter().filter_map(|file| Some(file.canonicalize().ok()?.parent()?.to_owned())).collect();
+        let _locks = diagnostic::all(folders.iter().filter(|_| !self.dry_run).map(|folder| write::lock(folder)))?;
+        let decode = |path: &&Path| encoding::decode(&disk::name(path), Disk::Working.bytes(path, SourceKind::Values)?);
+        let decoded = diagnostic::all(files.iter().map(decode))?;
+        let mut sources: Vec<_> = files
+            .iter()
+            .zip(&decoded)
+            .map(|(path, (text, _))| Source::new(disk::name(path), text, SourceKind::Values))
+            .collect();
+
+        let overrides = given.overrides(self.release.as_deref(), ui);
+        let target = |sources: &[_], warnings: &mut _| {
+            input::only(input::targets(input::merged(sources, &given.flags(), warnings)?, &overrides, warnings)?)
+        };
+        let old = self.input.rendering.load(vec![target(&sources, &mut Vec::new())?], Scope::Pools, &mut Vec::new())?;
+        let release = &old.releases[0];
+        let name = name.or(release.default_group.as_deref()).or(release.only_pool());
+        let name = name.ok_or_else(|| {
+            diagnostic::Error::from(
+                Diagnostic::error("no group was named").help("name one, or set defaultNodeGroup in the values"),
+            )
+        })?;
+        let layers = diagnostic::all(sources.iter().map(|source| values::parse(source, &mut Vec::new())))?;
+        let home = find_home(&layers, release, name)?;
+
+        let (source, (_, encoding)) = (sources[home.file].clone(), &decoded[home.file]);
+        let mut editor = Editor::new(&source.name, &source.text, home.document, home.base)?;
+        edit(&mut Groups { editor: &mut editor, release, beneath: &home.beneath }, name)?;
+        sources[home.file] = Source::new(&source.name, editor.text(), SourceKind::Values);
+        let new = Release::read(target(&sources, &mut ui.warnings)?, &old.state, Scope::Pools, &mut ui.warnings)?;
+        let pools = plan_between(&old, new)?;
+
+        ui.settle()?;
+        let denied = plan::denies(&self.verdict.deny, &pools, ui);
+        let writes = !denied && !self.dry_run && editor.text() != source.text;
+        if writes {
+            write::commit(vec![(files[home.file].to_owned(), Some(encoding::encode(editor.text(), *encoding)))])?;
+        }
+        ui.say(&format!("{} {}", if writes { "wrote" } else { "did not change" }, text::visible(&source.name)));
+        Ok(self.verdict.show(&pools).flagged_if(denied))
+    }
+}
+
+/// The last document that has the group, or else that has groups, or else the last of all.
+fn find_home(files: &[Vec<Layer>], release: &Release, name: &str) -> Result<Home> {
+    let own = release.target.given.resource.as_ref().map(|resource| (&resource.release, &resource.namespace));
+    let applies = |layer: &Layer| {
+        layer.resource.as_ref().is_none_or(|resource| Some((&resource.release, &resource.namespace)) == own)
+    };
+    let layers: Vec<(usize, &Layer)> = files
+        .iter()
+        .enumerate()
+        .flat_map(|(file, layers)| layers.iter().map(move |layer| (file, layer)))
+        .filter(|(_, layer)| applies(layer))
+        .collect();
+    let last_with = |test: &dyn Fn(&Node) -> bool| layers.iter().rposition(|(_, layer)| test(&layer.values));
+    let found = last_with(&|values| values.get("nodeGroups").has(name))
+        .or_else(|| last_with(&|values| values.has("nodeGroups")));
+    let Some(position) = found.or(layers.len().checked_sub(1)) else {
+        return Ok(Home { file: files.len() - 1, document: 0, base: &[], beneath: Node::map() });
+    };
+    let mut beneath = Node::map();
+    layers[..position].iter().for_each(|(_, layer)| values::overlay(&mut beneath, layer.values.clone()));
+    let (file, layer) = layers[position];
+    let (document, base) = layer.home.ok_or_else(|| {
+        Diagnostic::error("an item of a List cannot be edited").help("save the resource as a document of its own")
+    })?;
+    Ok(Home { file, document, base, beneath })
+}
+
+fn plan_between(old: &Loaded, new: Release) -> Result<Vec<PoolPlan>> {
+    let render = |release| Renderer::new(&old.engine, release)?.all(&old.state, false).map(Objects::new);
+    let (before, after) = (render(&old.releases[0])?, render(&new)?);
+    let namespace = new.namespace();
+    Ok(crate::plan::plan(
+        &Side::new(&before, &old.releases, namespace),
+        &Side::new(&after, std::slice::from_ref(&new), namespace),
+        &old.state,
+    ))
+}

@@ -1,0 +1,15 @@
+//! One file for each command: its arguments, whose doc comments are the help, and a function.
+
+pub mod adopt;
+pub mod generate;
+pub mod groups;
+pub mod info;
+pub mod nodes;
+pub mod parity;
+pub mod plan;
+pub mod plugins;
+pub mod post_render;
+pub mod split;
+pub mod state;
+pub mod template;
+pub mod values;

@@ -1,0 +1,110 @@
+//! `poolctl post-render`
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::disk::Disk;
+use crate::cli::input::{self, Input, Loaded};
+use crate::cli::live::Needs;
+use crate::cli::ui::{Outcome, Ui};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::manifest::{self, Objects};
+use crate::model::Scope;
+use crate::plan::{self, Action, Side};
+use crate::source::SourceKind;
+use crate::{post_render, render, report};
+
+/// Act as a Helm post-renderer: put our pools in a chart's output, or guard that output
+#[derive(clap::Args)]
+#[command(
+    after_help = "Helm 4 hides a post-renderer's errors. They are copied to your terminal, to last-run.log in the
+plugin's folder, and to the file that POOLCTL_LOG names.
+
+Example:
+  poolctl template -f examples/cluster.yaml | poolctl post-render -f examples/cluster.yaml"
+)]
+pub struct Args {
+    /// The release's name, which Helm doesn't pass on [default: from the values, or the stream]
+    release: Option<String>,
+    /// Exit 1, and so stop Helm, if a pool has one of these actions
+    #[arg(long, value_name = "ACTIONS", value_delimiter = ',')]
+    deny: Vec<Action>,
+    /// For --deny, the old side: a manifest in place of state
+    #[arg(long, value_name = "MANIFEST", requires = "deny")]
+    from: Option<PathBuf>,
+    /// Keep a live template's name where the new one means the same, so that nothing rolls
+    #[arg(long)]
+    keep_names: bool,
+    /// Mark the pools' objects so that `helm uninstall` leaves them, before `adopt --back`
+    #[arg(long)]
+    keep_pools: bool,
+    /// Accept input without any object
+    #[arg(long)]
+    allow_empty: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    let (given, rendering, stdin) = (&args.input.values, &args.input.rendering, Path::new("-"));
+    args.input.check_stdin(args.from.as_deref().into_iter().chain([stdin]))?;
+    for (flag, used) in [("--keep-names", args.keep_names), ("--deny", !args.deny.is_empty() && args.from.is_none())] {
+        used.then(|| rendering.state.require(flag)).transpose()?;
+    }
+    let mut stream = manifest::documents(&Disk::Working.source(stdin, SourceKind::Objects)?)?;
+    if !args.allow_empty && stream.iter().all(|object| object.kind.is_empty()) {
+        let error = Diagnostic::error("the input has no objects, and Helm would delete everything in the release");
+        return Err(Error::from(
+            error.help("Helm 3 sends nothing with --output-dir; if it is meant, pass --allow-empty"),
+        )
+        .into());
+    }
+    let mut overrides = given.overrides(args.release.as_deref(), ui);
+    post_render::guess_release(&stream, &mut overrides);
+    let targets =
+        if given.is_given() { vec![input::only(given.targets(&overrides, &mut ui.warnings)?)?] } else { Vec::new() };
+    let namespace = targets.first().map_or_else(|| overrides.usual_namespace(), |target| &target.namespace).to_owned();
+    let state = rendering.state.read(|| {
+        let mut needs = Needs::of(&targets);
+        needs.add_objects(&stream, &namespace);
+        needs
+    })?;
+    let loaded = Loaded {
+        releases: input::releases(targets, &state, Scope::Pools, &mut ui.warnings)?,
+        engine: rendering.engine()?,
+        state,
+    };
+
+    if let Some(release) = loaded.releases.first() {
+        stream = post_render::replace_pools(stream, release, loaded.render(release, args.keep_names)?)?;
+    }
+    if args.keep_names {
+        stream = render::keep_names(stream, &loaded.state, &namespace);
+    }
+    if args.keep_pools {
+        stream = post_render::keep_pools(stream, &namespace);
+    }
+    let stream = Objects::new(stream);
+    ui.settle()?;
+    if !args.deny.is_empty() {
+        let from = args.from.as_deref().map(input::manifest).transpose()?.map(Objects::new);
+        let new = Side::new(&stream, &loaded.releases, &namespace);
+        let is_nameless = new.is_empty()
+            && loaded.releases.is_empty()
+            && overrides.likely_objects.0.is_none()
+            && args.release.is_none();
+        if is_nameless && from.is_none() && args.deny.contains(&Action::Delete) {
+            let error = Diagnostic::error("the input has no pool, so there is no telling which live pools it drops");
+            return Err(Error::from(error.help("pass the release's name, and its namespace with -n")).into());
+        }
+        let old = match &from {
+            Some(objects) => Side::new(objects, &[], &namespace),
+            None => Side::live(&loaded.state, &new, &loaded.releases, args.release.as_deref(), &namespace),
+        };
+        let pools = plan::plan(&old, &new, &loaded.state);
+        if super::plan::denies(&args.deny, &pools, ui) {
+            ui.say(report::plan::text(&pools, false).trim_end());
+            return Ok(Outcome::default().flagged_if(true));
+        }
+    }
+    Ok(Outcome::exact(manifest::write(&stream.into_list())))
+}

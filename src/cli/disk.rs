@@ -1,0 +1,178 @@
+//! Reading files: as they are now, or as they were at a git revision.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, OnceLock};
+
+use crate::diagnostic::{self, Diagnostic, Error, Result};
+use crate::source::{Source, SourceKind};
+use crate::{encoding, limits};
+
+const GLOB: glob::MatchOptions =
+    glob::MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
+
+pub enum Disk {
+    Working,
+    Revision(Revision),
+}
+
+pub struct Revision {
+    name: String,
+    commit: String,
+    root: PathBuf,
+    /// Every file at that commit, relative to `root`.
+    files: BTreeSet<PathBuf>,
+}
+
+/// A path as messages show it.
+pub fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+pub fn failure(verb: &str, path: &Path, error: impl std::fmt::Display) -> Error {
+    Diagnostic::error(format!("cannot {verb} {}: {error}", name(path))).into()
+}
+
+/// Up to `limit` bytes of a file, or of standard input for `-`.
+fn read_limited(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    static STDIN: OnceLock<Result<Vec<u8>>> = OnceLock::new();
+    let take = |reader: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        reader
+            .take(limit as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| failure("read", path, error))
+            .map(|_| bytes)
+    };
+    if path == Path::new("-") {
+        // Several releases may each read the same `--set-file`.
+        return STDIN.get_or_init(|| take(&mut std::io::stdin())).clone();
+    }
+    take(&mut std::fs::File::open(path).map_err(|error| failure("read", path, error))?)
+}
+
+impl Disk {
+    /// The repository around `near`, at `revision`.
+    pub fn at(revision: &str, near: &Path) -> Result<Self> {
+        let near = real_path(near);
+        let folder = near.ancestors().find(|folder| folder.is_dir()).unwrap_or(&near);
+        let line = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end().to_owned();
+        let root = real_path(Path::new(&line(git(folder, &["rev-parse", "--show-toplevel"])?)));
+        let commit =
+            git(&root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let unknown = || {
+            Diagnostic::error(format!("git has no revision \"{revision}\"")).help("in a shallow clone, fetch it first")
+        };
+        let commit = line(commit.map_err(|_| unknown())?);
+        let listing = git(&root, &["ls-tree", "-r", "-z", "--name-only", &commit])?;
+        let files = String::from_utf8_lossy(&listing).split_terminator('\0').map(PathBuf::from).collect();
+        Ok(Self::Revision(Revision { name: revision.to_owned(), commit, root, files }))
+    }
+
+    /// Where `path` is in the repository. A file outside it has no history, and is read as it is.
+    fn tracked(&self, path: &Path) -> Option<(&Revision, PathBuf)> {
+        let Self::Revision(revision) = self else { return None };
+        let inside = real_path(path).strip_prefix(&revision.root).ok()?.to_owned();
+        (path != Path::new("-")).then_some((revision, inside))
+    }
+
+    /// Whether a file was there at the revision. In the working tree, reading it tells.
+    pub fn had(&self, path: &Path) -> bool {
+        self.tracked(path).is_none_or(|(revision, inside)| revision.files.contains(&inside))
+    }
+
+    pub fn bytes(&self, path: &Path, kind: SourceKind) -> Result<Vec<u8>> {
+        let limit = if kind == SourceKind::Objects { limits::MANIFEST_BYTES } else { limits::VALUES_BYTES };
+        let bytes = match self.tracked(path) {
+            Some((revision, inside)) => {
+                git(&revision.root, &["cat-file", "blob", &format!("{}:{}", revision.commit, inside.display())])?
+            }
+            None => read_limited(path, limit)?,
+        };
+        if bytes.len() > limit {
+            return Err(failure("read", path, format!("it is larger than the limit of {} MiB", limit >> 20)));
+        }
+        Ok(bytes)
+    }
+
+    pub fn source(&self, path: &Path, kind: SourceKind) -> Result<Arc<Source>> {
+        let name =
+            self.tracked(path).map_or_else(|| name(path), |(revision, _)| format!("{}:{}", revision.name, name(path)));
+        let (text, _) = encoding::decode(&name, self.bytes(path, kind)?)?;
+        Ok(Source::new(name, text, kind))
+    }
+
+    /// The files under `folder` that match `pattern`, in order.
+    pub fn matches(&self, folder: &Path, pattern: &str) -> std::result::Result<Vec<PathBuf>, String> {
+        let under = |folder: &Path| normal(&Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(pattern));
+        let Self::Revision(revision) = self else {
+            let found = glob::glob_with(&under(folder).to_string_lossy(), GLOB).map_err(|error| error.to_string())?;
+            let paths = found.collect::<std::result::Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+            return Ok(paths.into_iter().filter(|path| !path.is_dir()).collect());
+        };
+        let base = real_path(folder);
+        let pattern = glob::Pattern::new(&under(&base).to_string_lossy()).map_err(|error| error.to_string())?;
+        let found = revision
+            .files
+            .iter()
+            .map(|file| revision.root.join(file))
+            .filter(|file| pattern.matches_path_with(file, GLOB));
+        Ok(found.filter_map(|file| Some(normal(&folder.join(pathdiff::diff_paths(file, &base)?)))).collect())
+    }
+}
+
+/// Every file under `path` in order, or `path` itself if it is no folder. Hidden ones are left out.
+pub fn walk(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let entries = std::fs::read_dir(path).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+    let mut entries = entries.map_err(|error| failure("read", path, error))?;
+    entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    // A link to a folder could lead in a circle.
+    entries.retain(|entry| !(entry.path().is_symlink() && entry.path().is_dir()));
+    entries.sort_by_key(std::fs::DirEntry::file_name);
+    Ok(diagnostic::all(entries.iter().map(|entry| walk(&entry.path())))?.concat())
+}
+
+/// `path` without `.` and, where they can go, `..`.
+pub fn normal(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            part => normal.push(part),
+        }
+    }
+    normal
+}
+
+/// The absolute path with links followed, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let absolute = std::env::current_dir().unwrap_or_default().join(path);
+    let resolved = |known: &Path| Some(known.canonicalize().ok()?.join(absolute.strip_prefix(known).ok()?));
+    normal(&absolute.ancestors().find_map(resolved).unwrap_or(absolute.clone()))
+}
+
+fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    output(Command::new("git").arg("-C").arg(folder).args(arguments))
+}
+
+/// What a program prints, or an error with what it said.
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let done = command.stdin(std::process::Stdio::null()).output();
+    let done = done.map_err(|error| {
+        Diagnostic::error(format!("cannot run {program}: {error}")).help("install it, and put it on PATH")
+    })?;
+    if done.status.success() {
+        return Ok(done.stdout);
+    }
+    let said = String::from_utf8_lossy(&done.stderr);
+    // kubectl logs each retry before the line that matters.
+    let said = crate::text::join(said.lines().filter(|line| !line.contains("Unhandled Error")).take(10), " ");
+    Err(Diagnostic::error(format!("{program} failed ({}): {}", done.status, said.trim())).into())
+}

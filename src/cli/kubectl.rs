@@ -1,0 +1,77 @@
+//! The user's kubectl, so that their contexts and auth plugins work.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::disk;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::manifest::{self, Object, api_group};
+use crate::model::names;
+use crate::source::{Source, SourceKind};
+use crate::yaml::Node;
+use crate::{encoding, text};
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Cluster")]
+pub struct Kubectl {
+    /// The kubeconfig context to use
+    #[arg(long, value_name = "NAME", visible_alias = "kube-context")]
+    context: Option<String>,
+    /// The kubeconfig file to use
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+}
+
+/// How kubectl names a kind. Names can come from a manifest, and must not turn into flags.
+pub fn resource(kind: &str, group: &str) -> Result<String> {
+    checked(format!("{}.{group}", kind.to_lowercase()).trim_end_matches('.')).map(str::to_owned)
+}
+
+fn checked(name: &str) -> Result<&str> {
+    let error = || Diagnostic::error(format!("\"{}\" is not a name that a cluster can hold", text::brief(name))).into();
+    Some(name).filter(|name| names::is_subdomain(name)).ok_or_else(error)
+}
+
+impl Kubectl {
+    fn command(&self, verb: &str, namespace: &str) -> Result<Command> {
+        let mut command = Command::new("kubectl");
+        command.arg(verb);
+        // Helm takes --kube-context away from a plugin's arguments.
+        let context = self.context.clone().or_else(|| std::env::var("HELM_KUBECONTEXT").ok());
+        command.args(context.filter(|name| !name.is_empty()).map(|name| format!("--context={name}")));
+        command.args(self.kubeconfig.iter().flat_map(|path| ["--kubeconfig".as_ref(), path.as_os_str()]));
+        if !namespace.is_empty() {
+            command.args(["-n", checked(namespace)?]);
+        }
+        Ok(command)
+    }
+
+    fn read(mut command: Command) -> Result<Vec<Object>> {
+        let text = encoding::utf8("kubectl's output", disk::output(command.args(["-o", "json"]))?)?;
+        manifest::objects(&Source::new("kubectl's output", text, SourceKind::Objects))
+    }
+
+    /// Every object of `resources`, or those that `selector` picks.
+    pub fn list(&self, namespace: &str, resources: &[String], selector: Option<&str>) -> Result<Vec<Object>> {
+        let mut command = self.command("get", namespace)?;
+        command.arg(resources.join(",")).args(selector.map(|selector| format!("--selector={selector}")));
+        Self::read(command)
+    }
+
+    /// The objects of `names` that exist.
+    pub fn get(&self, namespace: &str, resource: &str, names: &[String]) -> Result<Vec<Object>> {
+        let mut command = self.command("get", namespace)?;
+        command.args([resource, "--ignore-not-found"]);
+        for name in names {
+            command.arg(checked(name)?);
+        }
+        Self::read(command)
+    }
+
+    pub fn patch(&self, object: &Object, patch: &Node) -> Result<()> {
+        let mut command = self.command("patch", &object.namespace)?;
+        command.args([&resource(&object.kind, api_group(object.api_version()))?, checked(&object.name)?]);
+        let patch = serde_json::to_string(patch).unwrap_or_default();
+        disk::output(command.args(["--type=merge", "--field-manager=poolctl", "-p", &patch])).map(drop)
+    }
+}

@@ -1,0 +1,91 @@
+//! The command line. Only this module touches files, processes and the terminal.
+
+mod commands;
+mod disk;
+mod fleet;
+mod input;
+mod kubectl;
+mod live;
+mod ui;
+mod write;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::{
+    adopt, generate, groups, info, nodes, parity, plan, plugins, post_render, split, state, template, values,
+};
+use ui::{Outcome, Ui};
+
+/// Render Cluster API worker pools from Helm values, and know what a change does to the machines
+#[derive(Parser)]
+#[command(name = "poolctl", version, max_term_width = 100, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Exit status: 0 fine, 1 a difference was found or a change denied, 2 an error.
+
+Example:
+  poolctl template -f examples/cluster.yaml";
+
+#[derive(Subcommand)]
+enum Command {
+    Template(template::Args),
+    Values(values::Args),
+    Parity(parity::Args),
+    Generate(generate::Args),
+    PostRender(post_render::Args),
+    Plan(plan::Args),
+    Split(split::Args),
+    Adopt(adopt::Args),
+    Groups(groups::Args),
+    Nodes(nodes::Args),
+    State(state::Args),
+    Profiles(info::Profiles),
+    Schema(info::Schema),
+    Completions(info::Completions),
+    Man(info::Man),
+    HelmPlugins(plugins::Args),
+}
+
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    let mut ui = Ui::new(arguments.get(1).is_some_and(|command| command == "post-render"));
+    let status = match Cli::try_parse_from(arguments) {
+        Ok(cli) => {
+            let result = dispatch(cli.command, &mut ui);
+            ui.finish(result)
+        }
+        Err(error) if error.use_stderr() => {
+            ui.say(error.render().ansi().to_string().trim_end());
+            ui::ERROR
+        }
+        Err(help) => ui.finish(Ok(Outcome::styled(help.render().ansi().to_string()))),
+    };
+    status.into()
+}
+
+fn dispatch(command: Command, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    match command {
+        Command::Template(args) => template::run(&args, ui),
+        Command::Values(args) => values::run(&args, ui),
+        Command::Parity(args) => parity::run(&args, ui),
+        Command::Generate(args) => generate::run(&args, ui),
+        Command::PostRender(args) => post_render::run(&args, ui),
+        Command::Plan(args) => plan::run(&args, ui),
+        Command::Split(args) => split::run(&args, ui),
+        Command::Adopt(args) => adopt::run(&args, ui),
+        Command::Groups(args) => groups::run(&args, ui),
+        Command::Nodes(args) => nodes::run(&args, ui),
+        Command::State(args) => state::run(&args, ui),
+        Command::Profiles(args) => args.run(),
+        Command::Schema(args) => args.run(),
+        Command::Completions(args) => args.run(),
+        Command::Man(args) => args.run(),
+        Command::HelmPlugins(args) => plugins::run(&args, ui),
+    }
+}

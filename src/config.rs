@@ -1,0 +1,121 @@
+//! `poolctl.yaml`: the releases of a repository.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{self, Diagnostic, Result, Severity};
+use crate::model::Overrides;
+use crate::model::input::scalars::{Count, choice};
+use crate::model::input::{ALL, List, items, section};
+use crate::model::reader::{At, Place, Reader};
+use crate::profile;
+use crate::source::Source;
+use crate::values::Chart;
+use crate::yaml::{self, Node};
+
+section! {
+    pub struct File {
+        /// The format's version.
+        "version" version: Count = ALL,
+        /// The folder for rendered files.
+        "output" output: String = ALL,
+        /// What to render.
+        "releases" releases: List<Entry> = ALL,
+    }
+}
+
+section! {
+    pub struct Entry {
+        /// The release's name.
+        "release" release: Node = ALL,
+        /// Its namespace.
+        "namespace" namespace: Node = ALL,
+        /// Its profile.
+        "profile" profile: Node = ALL,
+        /// Its chart.
+        "chart" chart: ChartName = ALL,
+        /// Its values files, in order.
+        "values" values: List<String> = ALL,
+        /// A pattern for files that each hold a release, read after `values`.
+        "each" each: String = ALL,
+    }
+}
+
+choice! {
+    pub enum ChartName { Cluster = "kubernetes", Pool = "kubernetes-nodes" }
+}
+
+#[derive(Debug, Default)]
+pub struct Config {
+    pub output: String,
+    pub entries: List<Entry>,
+}
+
+impl Entry {
+    pub fn overrides(&self) -> Overrides {
+        let node = |given: &Option<At<Node>>| given.as_deref().cloned().unwrap_or_default();
+        Overrides {
+            release: node(&self.release),
+            namespace: node(&self.namespace),
+            profile: node(&self.profile),
+            chart: self.chart.as_ref().and_then(|chart| Chart::named(chart.value.as_ref())),
+            ..Overrides::default()
+        }
+    }
+}
+
+pub fn parse(source: &Arc<Source>) -> Result<Config> {
+    let mut warnings = Vec::new();
+    let mut nodes =
+        yaml::load(source, &mut warnings)?.into_iter().map(|document| document.node).filter(|node| !node.is_null());
+    let root = nodes.next().ok_or_else(|| {
+        Diagnostic::error(format!("{} is empty", source.name)).help("it needs `version: 1` and `releases`")
+    })?;
+    let mut reader = Reader::new(profile::default(), false, &mut warnings);
+    if let Some(second) = nodes.next() {
+        reader.note(
+            Diagnostic::error("expected one YAML document")
+                .at(second.span())
+                .help("list every release under `releases`"),
+        );
+    }
+    let top = Place { key: String::new(), span: root.span() };
+    let config = reader.read::<File>(&root, top.clone()).and_then(|file| {
+        if let Some(version) = reader.require(&file.version, &top, "version").filter(|version| version.number != 1) {
+            reader.note(
+                version
+                    .place
+                    .error(format!("this poolctl reads version 1, not {}", version.number))
+                    .help("upgrade poolctl"),
+            );
+        }
+        let entries = reader.require(&file.releases, &top, "releases")?;
+        entries.iter().for_each(|entry| check(entry, &mut reader));
+        Some(Config {
+            output: file.output.as_deref().cloned().unwrap_or("rendered".to_owned()),
+            entries: entries.value.clone(),
+        })
+    });
+    let config = reader.finish(config);
+    // A misspelt key here would render other values than were meant, or remove a release's file.
+    let strictly = |found: Diagnostic| Diagnostic {
+        severity: Severity::Error,
+        message: found.message.replace(" is ignored", ""),
+        ..found
+    };
+    let mut errors: Vec<Diagnostic> = warnings.into_iter().map(strictly).collect();
+    errors.extend(config.as_ref().err().into_iter().flat_map(|error| error.0.clone()));
+    diagnostic::none(errors).and(config)
+}
+
+fn check(entry: &At<Entry>, reader: &mut Reader<'_>) {
+    if let (Some(release), Some(_)) = (&entry.release, &entry.each) {
+        reader
+            .note(release.place.error("files found by `each` name their own release").help("keep `release` or `each`"));
+    }
+    let empty = entry.release.is_none() && entry.each.is_none() && items(&entry.values).is_empty();
+    if empty && !reader.any_failed(&entry.place, &["each", "values"]) {
+        reader.note(
+            entry.place.error("this entry names nothing to render").help("give it `release` and `values`, or `each`"),
+        );
+    }
+}

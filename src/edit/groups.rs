@@ -1,0 +1,232 @@
+//! Adding, changing and removing node groups in a values file.
+
+use super::Editor;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::model::Release;
+use crate::text;
+use crate::values::Chart;
+use crate::yaml::Node;
+
+const GROUPS: &str = "nodeGroups";
+/// Follows `nodeGroups:` when `add` had to write more than the group. It says what stood there,
+/// so that `remove` can put that back.
+const WAS: &str = ": # poolctl: was ";
+const ABSENT: &str = "absent";
+
+/// What to change in a group. Each pair is a key and its new value; null removes the key.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Changes {
+    pub fields: Vec<(&'static str, Node)>,
+    pub labels: Vec<(String, Node)>,
+    pub add_taints: Vec<Node>,
+    /// Each is a key, and an effect if only that one is to go.
+    pub remove_taints: Vec<(String, Option<String>)>,
+    pub add_roles: Vec<String>,
+    pub remove_roles: Vec<String>,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// `group` with these changes made.
+    fn applied_to(&self, group: &Node) -> Result<Node> {
+        let mut group = group.clone();
+        group.make_map();
+        let absent = |what: &str, name: &str| {
+            Diagnostic::error(format!("the group has no {what} \"{}\"", text::brief(name)))
+                .help("`poolctl groups list` shows what it has")
+        };
+        for (path, value) in &self.fields {
+            *group.entry_at(path) = value.clone();
+        }
+        for (key, value) in &self.labels {
+            if value.is_null() && group.get("labels").get(key).is_null() {
+                return Err(absent("label", key).into());
+            }
+            group.entry("labels").set(key, value.clone());
+        }
+        let (mut taints, mut roles) = (group.get("taints").items().to_vec(), group.get("roles").items().to_vec());
+        for (key, effect) in &self.remove_taints {
+            let goes = |taint: &Node| {
+                taint.get("key").text() == key
+                    && effect.as_ref().is_none_or(|effect| taint.get("effect").text() == effect)
+            };
+            taints.iter().find(|taint| goes(taint)).ok_or_else(|| absent("taint", key))?;
+            taints.retain(|taint| !goes(taint));
+        }
+        for new in &self.add_taints {
+            match taints.iter_mut().find(|taint| ["key", "effect"].iter().all(|key| taint.get(key) == new.get(key))) {
+                Some(taint) => *taint = new.clone(),
+                None => taints.push(new.clone()),
+            }
+        }
+        for role in &self.remove_roles {
+            roles.iter().find(|known| known.text() == role).ok_or_else(|| absent("role", role))?;
+            roles.retain(|known| known.text() != role);
+        }
+        for role in &self.add_roles {
+            if !roles.iter().any(|known| known.text() == role) {
+                roles.push(role.as_str().into());
+            }
+        }
+        for (key, list) in [("taints", taints), ("roles", roles)] {
+            if list != group.get(key).items() {
+                group.set(key, if list.is_empty() { Node::default() } else { list.into() });
+            }
+        }
+        Ok(group)
+    }
+}
+
+/// The groups of one release, in the document that is being edited.
+pub struct Groups<'a> {
+    pub editor: &'a mut Editor,
+    pub release: &'a Release,
+    /// The values that this document is laid over.
+    pub beneath: &'a Node,
+}
+
+impl Groups<'_> {
+    pub fn add(&mut self, name: &str, changes: &Changes) -> Result<()> {
+        self.need_cluster()?;
+        if self.release.pool(name).is_ok() && !self.release.target.has_fallback_groups {
+            let group = self.release.target.values.get(GROUPS).get(name);
+            let error = Diagnostic::error(format!("the group {name} exists already"))
+                .key(format!("{GROUPS}.{name}"))
+                .at(group.span());
+            return Err(error.help("change it with `poolctl groups set`").into());
+        }
+        let changed = changes.applied_to(&Node::map())?;
+        self.open()?;
+        let mut group = self.spelled_out(changed);
+        group.walk_mut(&mut |node| {
+            node.as_map_mut().into_iter().for_each(|map| map.retain(|_, child| !child.is_null()))
+        });
+        self.editor.set(&[GROUPS, name], group)?;
+        Ok(())
+    }
+
+    pub fn set(&mut self, name: &str, changes: &Changes) -> Result<()> {
+        self.release.pool(name)?;
+        let target = &self.release.target;
+        let path: &[&str] = if target.chart == Chart::Cluster { &[GROUPS, name] } else { &[] };
+        let before = path.iter().fold(&target.values, |node, key| node.get(key));
+        let after = changes.applied_to(before)?;
+        if target.has_fallback_groups && after != *before {
+            self.open()?;
+        }
+        self.write_differences(path, before, &after)
+    }
+
+    pub fn remove(&mut self, name: &str) -> Result<()> {
+        self.need_cluster()?;
+        self.release.pool(name)?;
+        if self.release.target.has_fallback_groups {
+            let error = Diagnostic::error(format!(
+                "{name} is the chart's default group, and is there while the values name no other"
+            ));
+            return Err(error.help("add another group first, or scale it to --min 0 --max 0").into());
+        }
+        self.unset(&[GROUPS, name])?;
+        self.close()
+    }
+
+    fn need_cluster(&self) -> Result<()> {
+        let error = || {
+            Diagnostic::error("these are one pool's values, so no group can be added or removed")
+                .help("`set` and `scale` work here")
+        };
+        if self.release.target.chart == Chart::Cluster { Ok(()) } else { Err(error().into()) }
+    }
+
+    /// `group` with the keys that the chart's schema requires, so that Helm takes the file too.
+    fn spelled_out(&self, group: Node) -> Node {
+        let profile = self.release.target.profile;
+        let mut whole = if profile.is_cozystack() { profile.defaults.group.clone() } else { Node::map() };
+        crate::values::overlay(&mut whole, group);
+        whole
+    }
+
+    fn write_differences(&mut self, path: &[&str], before: &Node, after: &Node) -> Result<()> {
+        for (key, node) in after.entries().filter(|(key, node)| before.get(key) != *node) {
+            let path = [path, &[key]].concat();
+            let stays = node.entries().any(|(_, child)| !child.is_null());
+            match node.as_map() {
+                Some(_) if stays => self.write_differences(&path, before.get(key), node)?,
+                Some(_) => self.unset(&path)?,
+                None if node.is_null() => self.unset(&path)?,
+                None => self.editor.set(&path, node.clone())?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a key, or writes null where another layer or a `<<` would bring it back.
+    fn unset(&mut self, path: &[&str]) -> Result<()> {
+        let is_in = |values: &Node| !path.iter().fold(values, |node, key| node.get(key)).is_null();
+        if !is_in(self.beneath) && !is_in(&self.release.target.profile.defaults.cluster) {
+            let mut attempt = self.editor.clone();
+            if attempt.remove(path).is_ok() && attempt.get(path).is_none() {
+                *self.editor = attempt;
+                // An empty `nodeGroups:` is null, which would delete the groups of the layers beneath.
+                let groups = self
+                    .editor
+                    .get(&[GROUPS])
+                    .filter(|_| self.editor.rest_of_line(&[GROUPS]).is_some_and(|rest| !rest.starts_with(WAS)));
+                if groups.is_some_and(Node::is_null) {
+                    self.editor.set(&[GROUPS], Node::map())?;
+                }
+                let parent = &path[..path.len() - 1];
+                if parent.len() > 1 && self.editor.get(parent).is_some_and(Node::is_null) {
+                    self.editor.set(parent, Node::map())?;
+                }
+                return Ok(());
+            }
+        }
+        self.editor.set(path, Node::default())
+    }
+
+    /// The groups that exist only while the values name none.
+    fn fallback(&self) -> Node {
+        let groups = self.release.target.profile.defaults.fallback_groups.entries();
+        Node::from_entries(groups.map(|(name, group)| (name, self.spelled_out(group.clone()))))
+    }
+
+    /// Makes sure that the document has a `nodeGroups` map to add to. The chart's default group
+    /// would vanish with the first one named, so it is written out.
+    fn open(&mut self) -> Result<()> {
+        let was = match self.editor.get(&[GROUPS]) {
+            None => Some(ABSENT.to_owned()),
+            Some(groups) if groups.is_empty() => {
+                self.editor.rest_of_line(&[GROUPS]).map(|rest| format!("{GROUPS}{rest}"))
+            }
+            Some(_) => None,
+        };
+        if was.is_some() {
+            self.editor.set(&[GROUPS], Node::default())?;
+        }
+        if self.release.target.has_fallback_groups {
+            for (name, group) in self.fallback().entries() {
+                self.editor.set(&[GROUPS, name], group.clone())?;
+            }
+        }
+        if let Some(was) = was.filter(|_| !self.editor.text().trim_start().starts_with('{')) {
+            self.editor.rewrite_line(&[GROUPS], &format!("{WAS}{was}"));
+        }
+        Ok(())
+    }
+
+    /// Undoes `open` once nothing else is left.
+    fn close(&mut self) -> Result<()> {
+        let was = self.editor.rest_of_line(&[GROUPS]).and_then(|rest| rest.strip_prefix(WAS)).map(str::to_owned);
+        let left = self.editor.get(&[GROUPS]).cloned().unwrap_or_default();
+        let implied = self.beneath.get(GROUPS).is_empty() && left == self.fallback();
+        let Some(was) = was.filter(|_| left.is_empty() || implied) else { return Ok(()) };
+        let Some(rest) = was.strip_prefix(GROUPS) else { return self.editor.remove(&[GROUPS]) };
+        left.entries().try_for_each(|(name, _)| self.editor.remove(&[GROUPS, name]))?;
+        self.editor.rewrite_line(&[GROUPS], rest);
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! What the fuzzers in `tests/fuzz` run. Each function takes any bytes, and panics only on a bug.
+
+use crate::edit::Editor;
+use crate::manifest::{self, Objects};
+use crate::model::{Overrides, Release, Scope, Target};
+use crate::parity::Check;
+use crate::plan::{self, Side};
+use crate::render::{self, Engine, Renderer};
+use crate::source::{Source, SourceKind};
+use crate::state::State;
+use crate::values::{self, SetFlag, SetKind};
+use crate::yaml::{self, Node};
+use crate::{diagnostic, encoding, post_render, quantity, report};
+
+static ENGINE: std::sync::LazyLock<Engine> = std::sync::LazyLock::new(Engine::default);
+
+/// The value; an error must at least be printable.
+fn shown<T>(result: diagnostic::Result<T>) -> Option<T> {
+    result.map_err(|error| error.0.iter().take(3).for_each(|found| drop(report::diagnostics::show(found)))).ok()
+}
+
+/// Values survive being written, and valid ones render to YAML and have parity.
+pub fn values(bytes: &[u8]) -> Option<()> {
+    let (text, _) = shown(encoding::decode("values", bytes.to_vec()))?;
+    let layers = shown(values::parse(&Source::new("values", text, SourceKind::Values), &mut Vec::new()))?;
+    let given = values::merge(layers, &[], &|_| Ok(String::new())).ok()?.pop()?;
+    yaml::to_yaml(&given.values);
+    for text in [yaml::to_file(&given.values), yaml::inline(&given.values)] {
+        // YAML allows a key on one line only 1024 characters.
+        let read = yaml::load_text("written", &text).map(Node::floats);
+        assert!(text.len() > 1000 || read.is_ok_and(|read| read == given.values), "{text}");
+    }
+    let (state, warnings) = (State::default(), &mut Vec::new());
+    let target = shown(Target::resolve(given, &Overrides::default(), warnings))?;
+    let release = shown(Release::read(target, &state, Scope::Everything, warnings))?;
+    for object in Renderer::new(&ENGINE, &release).unwrap().all(&state, false).ok()? {
+        assert_eq!(object.at("metadata.name").text(), object.name, "{}", object.text);
+    }
+    let check = Check { engine: &ENGINE, state: &state, against: None, as_data: false };
+    let pools = check.run(&release, &[], &Default::default(), warnings).ok()?;
+    assert!(pools.iter().all(|pool| pool.equal), "{}", report::parity::text(&pools));
+    Some(())
+}
+
+/// Each line is a `--set` flag of the kind that its length picks.
+pub fn set(bytes: &[u8]) -> Option<()> {
+    let kinds = [SetKind::Json, SetKind::Typed, SetKind::String, SetKind::File, SetKind::Literal];
+    let flags: Vec<_> =
+        str::from_utf8(bytes).ok()?.lines().map(|line| SetFlag::new(kinds[line.len() % 5], line)).collect();
+    shown(values::merge(Vec::new(), &flags, &|name| Ok(name.to_owned()))).map(drop)
+}
+
+/// Quantities stay finite through the chart's arithmetic, and every hint is a quantity.
+pub fn quantities(bytes: &[u8]) -> Option<()> {
+    let (first, second) = str::from_utf8(bytes).ok()?.split_once(' ')?;
+    quantity::seconds(first);
+    assert!(quantity::respellings(first).iter().all(|guess| quantity::parse(guess).is_some()));
+    let (a, b) = quantity::parse(first).zip(quantity::parse(second))?;
+    assert!(quantity::add(a, b).is_finite() && quantity::mul(a, b).is_finite());
+    assert!(b.abs() < 1e-6 || quantity::div(a, b).is_finite());
+    Some(())
+}
+
+/// A stream passes through unchanged, and any two halves of one can be planned.
+pub fn manifests(bytes: &[u8]) -> Option<()> {
+    let text = str::from_utf8(bytes).ok()?;
+    let source = Source::new("manifest", text, SourceKind::Objects);
+    let documents = shown(manifest::documents(&source))?;
+    if !documents.is_empty() && documents.iter().all(|document| document.verbatim) {
+        assert_eq!(manifest::write(&documents), text);
+    }
+    let mut old = shown(manifest::objects(&source))?;
+    let new = old.split_off(old.len() / 2);
+    let state = State::new(old);
+    let new = Objects::new(post_render::keep_pools(render::keep_names(new, &state, "default"), "default"));
+    let pools = plan::plan(&Side::new(&state.objects, &[], "default"), &Side::new(&new, &[], "default"), &state);
+    report::plan::text(&pools, true);
+    Some(())
+}
+
+/// The first line is a path and the second a value. An edit is made exactly, or changes nothing.
+pub fn editor(bytes: &[u8]) -> Option<()> {
+    let (path, rest) = str::from_utf8(bytes).ok()?.split_once('\n')?;
+    let (value, text) = rest.split_once('\n')?;
+    let (path, value): (Vec<&str>, _) = (path.split('.').take(8).collect(), yaml::load_text("value", value).ok()?);
+    let mut editor = Editor::new("file", text, 0, &[]).ok()?;
+    match shown(editor.set(&path, value.clone())) {
+        Some(()) => assert!(value.is_collection() || value.is_null() || editor.get(&path) == Some(&value)),
+        None => assert_eq!(editor.text(), text),
+    }
+    shown(editor.remove(&path))
+}

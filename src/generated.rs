@@ -1,0 +1,20 @@
+//! The text of the files that `generate` writes, and how it knows them again.
+
+use crate::manifest::{self, GENERATED, Object};
+use crate::text;
+
+/// A file's first line. It names the file within the output folder, and `poolctl.yaml` as seen from
+/// there, so that neither a copy nor another configuration's file is ever taken for ours.
+pub fn heading(path: &str, config: &str) -> String {
+    format!("{GENERATED} as {path} from {}. Do not edit.", text::visible(config).replace('\n', "\\n"))
+}
+
+pub fn text(heading: &str, objects: &[Object]) -> String {
+    let stream = manifest::write(objects);
+    let mut text = String::with_capacity(stream.len() + 200);
+    // Names are hashed by now, so the line of spaces that whitespace hooks would strip can go.
+    for line in [heading].into_iter().chain(stream.trim_end().lines()) {
+        text.extend([line.trim_end_matches([' ', '\t']), "\n"]);
+    }
+    text
+}

@@ -1,0 +1,28 @@
+//! The bounds on input. `docs/limits.md` states them; all are far above real use.
+
+/// Bytes in a values file, a `--set-file` file, a template or `poolctl.yaml`.
+pub const VALUES_BYTES: usize = 16 << 20;
+/// Bytes in a manifest stream or a state file.
+pub const MANIFEST_BYTES: usize = 256 << 20;
+/// Scalars, lists and maps written in one YAML document of values.
+pub const VALUES_NODES: usize = 1_000_000;
+/// Scalars, lists and maps written in one manifest stream or state file.
+pub const MANIFEST_NODES: usize = 10_000_000;
+/// Levels of lists and maps inside each other.
+pub const DEPTH: usize = 100;
+/// Nodes that anchors and aliases may copy in one file; 64 bytes of text count as a node.
+pub const ALIAS_NODES: usize = 1_000_000;
+/// The largest list index in `--set`, as in Helm.
+pub const SET_INDEX: usize = 65_536;
+/// Dots and indexes in one `--set` key, as in Helm.
+pub const SET_DEPTH: usize = 30;
+/// List items that all `--set` indexes together may skip over.
+pub const SET_PADDING: usize = 1_000_000;
+/// Node groups in one release.
+pub const GROUPS: usize = 10_000;
+/// Instructions that one render of a `--templates` override may run.
+pub const TEMPLATE_FUEL: u64 = 1_000_000;
+/// Bytes that one render of a `--templates` override may allocate, freed or not.
+pub const TEMPLATE_BYTES: usize = 64 << 20;
+/// Errors, and warnings, shown in one run; the rest are counted.
+pub const MESSAGES: usize = 100;

@@ -1,0 +1,25 @@
+//! The names that Cluster API, the autoscaler and Helm give to labels and annotations.
+
+pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
+pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
+
+pub const MIN_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
+pub const MAX_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
+pub const PROVISION_TIME: &str = "cluster.x-k8s.io/autoscaling-options-maxnodeprovisiontime";
+pub const CAPACITY_CPU: &str = "capacity.cluster-autoscaler.kubernetes.io/cpu";
+pub const CAPACITY_MEMORY: &str = "capacity.cluster-autoscaler.kubernetes.io/memory";
+pub const CAPACITY_DISK: &str = "capacity.cluster-autoscaler.kubernetes.io/ephemeral-disk";
+pub const CAPACITY_GPU_COUNT: &str = "capacity.cluster-autoscaler.kubernetes.io/gpu-count";
+pub const CAPACITY_GPU_TYPE: &str = "capacity.cluster-autoscaler.kubernetes.io/gpu-type";
+pub const CAPACITY_LABELS: &str = "capacity.cluster-autoscaler.kubernetes.io/labels";
+pub const CAPACITY_TAINTS: &str = "capacity.cluster-autoscaler.kubernetes.io/taints";
+
+pub const RELEASE_NAME: &str = "meta.helm.sh/release-name";
+pub const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
+pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+pub const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
+pub const HOOK: &str = "helm.sh/hook";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// On the pod of every reconcile Job, ours and the chart's.
+pub const RECONCILE: &str = "cozystack.io/talos-reconcile";

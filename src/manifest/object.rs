@@ -1,0 +1,127 @@
+//! One object.
+
+use std::sync::OnceLock;
+
+use super::keys;
+use crate::text;
+use crate::yaml::{self, Node};
+
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    /// Empty for a document that is no object, such as one that holds only comments.
+    pub kind: String,
+    pub name: String,
+    /// Empty when the object names none.
+    pub namespace: String,
+    /// Empty when only its data is known, as for an item of a list.
+    pub text: String,
+    /// `text` is a piece of an input stream, with its separator, and is written back unchanged.
+    pub verbatim: bool,
+    /// The chart's file that a render of it stands for.
+    pub source: Option<&'static str>,
+    /// Rendered objects are parsed only if something asks.
+    data: OnceLock<Node>,
+}
+
+/// `cluster.x-k8s.io` of `cluster.x-k8s.io/v1beta1`.
+pub fn api_group(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+impl Object {
+    /// An object from an embedded template, whose layout gives its identity away without parsing.
+    pub fn rendered(text: String, source: &'static str) -> Self {
+        let head = || text.lines().take_while(|line| *line != "spec:").take(8);
+        let after = |start| head().find_map(|line| line.strip_prefix(start)).unwrap_or_default().to_owned();
+        let (kind, name, namespace) = (after("kind: "), after("  name: "), after("  namespace: "));
+        Self { kind, name, namespace, text, source: Some(source), ..Self::default() }
+    }
+
+    pub fn parsed(data: Node, text: String) -> Self {
+        let field = |path| data.at(path).text().to_owned();
+        let (kind, name, namespace) = (field("kind"), field("metadata.name"), field("metadata.namespace"));
+        Self { kind, name, namespace, text, data: data.into(), ..Self::default() }
+    }
+
+    /// This object with other data, written out anew.
+    pub fn rewritten(&self, data: Node) -> Self {
+        let text = yaml::to_file(&data);
+        Self { source: self.source, ..Self::parsed(data, text) }
+    }
+
+    /// This object with the string at `path` changed, and as far as can be no other byte.
+    pub fn with_string(&self, path: &str, value: &str) -> Self {
+        let mut data = self.data().clone();
+        *data.entry_at(path) = value.into();
+        let spliced = || {
+            let range = yaml::load_text("", &self.text).ok()?.at(path).span()?.mark.range();
+            let (before, after) = (self.text.get(..range.start)?, self.text.get(range.end..)?);
+            let text = [before, &yaml::inline(&value.into()), after].concat();
+            (yaml::load_text("", &text).ok()? == data).then_some(text)
+        };
+        match spliced() {
+            Some(text) => Self { verbatim: self.verbatim, source: self.source, ..Self::parsed(data, text) },
+            None => self.rewritten(data),
+        }
+    }
+
+    pub fn data(&self) -> &Node {
+        self.data.get_or_init(|| yaml::load_text(&self.name, &self.text).unwrap_or_default())
+    }
+
+    pub fn at(&self, path: &str) -> &Node {
+        self.data().at(path)
+    }
+
+    pub fn api_version(&self) -> &str {
+        self.at("apiVersion").text()
+    }
+
+    /// Whether this is Cluster API's own `kind`; other projects use the same names.
+    pub fn is(&self, kind: &str) -> bool {
+        self.kind == kind && api_group(self.api_version()) == "cluster.x-k8s.io"
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.at("metadata.annotations").get(key).as_str().filter(|value| !value.is_empty())
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.at("metadata.labels").get(key).as_str()
+    }
+
+    /// The Helm release that owns a live object.
+    pub fn owner(&self) -> Option<&str> {
+        self.annotation(keys::RELEASE_NAME)
+    }
+
+    /// Whether Helm leaves it in place when its release drops it.
+    pub fn is_kept(&self) -> bool {
+        self.annotation(keys::RESOURCE_POLICY) == Some("keep")
+    }
+
+    /// The names of its owners of `kind`.
+    pub fn owners<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a str> {
+        let references = self.at("metadata.ownerReferences").items().iter();
+        references.filter(move |owner| owner.get("kind").text() == kind).map(|owner| owner.get("name").text())
+    }
+
+    pub fn is_from_server(&self) -> bool {
+        ["uid", "resourceVersion", "creationTimestamp"].iter().any(|key| !self.at("metadata").get(key).is_null())
+    }
+
+    /// `Kind/name`, safe for a terminal.
+    pub fn title(&self) -> String {
+        format!("{}/{}", text::brief(&self.kind), text::brief(&self.name))
+    }
+
+    /// The bytes that `parity` compares: no separators, comment lines or outer empty lines.
+    pub fn body(&self) -> String {
+        let is_marker = |line: &str| {
+            let rest = line.strip_prefix("---").or(line.strip_prefix("..."));
+            rest.is_some_and(|rest| rest.trim().is_empty() || rest.trim().starts_with('#'))
+        };
+        let counts = |line: &&str| !is_marker(line) && !line.trim_start_matches(' ').starts_with('#');
+        text::join(self.text.lines().filter(counts), "\n").trim_start_matches('\n').trim_end().to_owned() + "\n"
+    }
+}

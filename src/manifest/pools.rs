@@ -1,0 +1,136 @@
+//! Finds the pools among any objects, by following each MachineDeployment's references.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{DEPLOYMENT, HEALTH_CHECK, MONITOR, Object, Objects, api_group, keys, talos};
+use crate::yaml::Node;
+
+/// A pool's namespace, and the name of its MachineDeployment.
+pub type PoolId = (String, String);
+
+/// A machine's reference to a template.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference<'a> {
+    pub group: &'a str,
+    pub kind: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Reference<'a> {
+    /// Where the two references stand in a MachineDeployment or a MachineSet.
+    pub const MACHINE: &'static str = "spec.template.spec.infrastructureRef";
+    pub const BOOTSTRAP: &'static str = "spec.template.spec.bootstrap.configRef";
+    pub const PATHS: [&'static str; 2] = [Self::MACHINE, Self::BOOTSTRAP];
+
+    pub fn at(owner: &'a Object, path: &str) -> Option<Self> {
+        let node = owner.at(path);
+        let group = node.get("apiGroup").as_str().unwrap_or(api_group(node.get("apiVersion").text()));
+        Some(Self { group, kind: node.get("kind").as_str()?, name: node.get("name").as_str()? })
+    }
+
+    pub fn both(owner: &'a Object) -> impl Iterator<Item = Self> {
+        Self::PATHS.into_iter().filter_map(|path| Self::at(owner, path))
+    }
+
+    /// A control plane's reference to its machine template, in either API version.
+    pub fn of_control_plane(owner: &'a Object) -> Option<Self> {
+        let paths = ["spec.machineTemplate.infrastructureRef", "spec.machineTemplate.spec.infrastructureRef"];
+        paths.into_iter().filter(|_| owner.kind.ends_with("ControlPlane")).find_map(|path| Self::at(owner, path))
+    }
+
+    pub fn find<'o>(self, objects: &'o Objects, namespace: &str) -> Option<&'o Object> {
+        objects.find(self.kind, namespace, self.name)
+    }
+}
+
+/// The objects of one pool, as far as they are there.
+#[derive(Clone, Copy, Debug)]
+pub struct PoolObjects<'a> {
+    pub deployment: &'a Object,
+    pub machine_template: Option<&'a Object>,
+    pub bootstrap_template: Option<&'a Object>,
+    pub health_check: Option<&'a Object>,
+    pub monitor: Option<&'a Object>,
+    /// The Job that makes the bootstrap template, under Talos.
+    pub job: Option<&'a Object>,
+}
+
+impl<'a> PoolObjects<'a> {
+    pub fn cluster(&self) -> &'a str {
+        self.deployment.at("spec.clusterName").text()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let Self { deployment, machine_template, bootstrap_template, health_check, monitor, job } = *self;
+        [machine_template, bootstrap_template, health_check, monitor, job, Some(deployment)].into_iter().flatten()
+    }
+}
+
+impl Objects {
+    /// Every pool. An object that names no namespace is in `usual_namespace`.
+    pub fn pools(&self, usual_namespace: &str) -> BTreeMap<PoolId, PoolObjects<'_>> {
+        let mut jobs = HashMap::new();
+        // Each health check, under the most telling label that it selects by.
+        let mut checks: HashMap<_, Vec<&Object>> = HashMap::new();
+        for object in self.iter().filter(|object| !is_hook(object)) {
+            let namespace = object.namespace_or(usual_namespace);
+            jobs.extend(talos::pool_of_job(object).map(|pool| ((namespace, pool), object)));
+            if object.is(HEALTH_CHECK) {
+                let telling = selector(object).entries().min_by_key(|(key, _)| *key == keys::CLUSTER_NAME);
+                let (key, value) = telling.map_or(("", ""), |(key, value)| (key, value.text()));
+                checks.entry((namespace, key, value)).or_default().push(object);
+            }
+        }
+        let mut pools = BTreeMap::new();
+        for deployment in self.iter().filter(|object| object.is(DEPLOYMENT) && !is_hook(object)) {
+            let (namespace, name) = (deployment.namespace_or(usual_namespace), deployment.name.as_str());
+            let template = |path| Reference::at(deployment, path)?.find(self, namespace);
+            let by_selector = || {
+                let labels = machine_labels(deployment);
+                let candidates =
+                    labels.entries().filter_map(|(key, value)| checks.get(&(namespace, key, value.text())));
+                let selects = |check: &&Object| {
+                    check.at("spec.clusterName") == deployment.at("spec.clusterName")
+                        && selector(check).entries().all(|(key, value)| labels.get(key) == value)
+                };
+                candidates.flatten().copied().find(selects)
+            };
+            let pool = PoolObjects {
+                deployment,
+                machine_template: template(Reference::MACHINE),
+                bootstrap_template: template(Reference::BOOTSTRAP),
+                health_check: self.find(HEALTH_CHECK, namespace, name).or_else(by_selector),
+                monitor: self.find(MONITOR, namespace, name),
+                job: jobs.get(&(namespace, name.to_owned())).copied(),
+            };
+            pools.insert((namespace.to_owned(), name.to_owned()), pool);
+        }
+        pools
+    }
+}
+
+fn is_hook(object: &Object) -> bool {
+    matches!(object.kind.as_str(), "Job" | DEPLOYMENT | HEALTH_CHECK) && object.annotation(keys::HOOK).is_some()
+}
+
+fn selector(check: &Object) -> &Node {
+    check.at("spec.selector.matchLabels")
+}
+
+/// The labels of a deployment's Machines, with the two that Cluster API adds.
+fn machine_labels(deployment: &Object) -> Node {
+    let mut labels = Node::from_entries([(keys::DEPLOYMENT_NAME, deployment.name.as_str().into())]);
+    labels.set(keys::CLUSTER_NAME, deployment.at("spec.clusterName").clone());
+    for (key, value) in deployment.at("spec.template.metadata.labels").entries() {
+        labels.set(key, value.clone());
+    }
+    labels
+}
+
+impl Object {
+    /// The MachineDeployment that a MachineSet or Machine belongs to.
+    pub fn deployment_name(&self) -> Option<&str> {
+        let in_template = || self.at("spec.template.metadata.labels").get(keys::DEPLOYMENT_NAME).as_str();
+        self.owners(DEPLOYMENT).next().or(self.label(keys::DEPLOYMENT_NAME)).or_else(in_template)
+    }
+}

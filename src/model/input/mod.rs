@@ -1,0 +1,195 @@
+//! Every values key, declared once. Reading, the JSON Schema, the reference page and `split`
+//! all follow these declarations, so none of them can miss a field.
+
+pub mod cluster;
+pub mod group;
+pub mod scalars;
+pub mod shared;
+
+use std::collections::BTreeMap;
+
+use super::reader::{At, Place, Reader};
+use crate::profile::{Family, Profile};
+use crate::yaml::Node;
+
+/// A type that a values key can have.
+pub trait Read: Sized {
+    /// The value, or `None` once the fault is reported.
+    fn read(node: &Node, place: &Place, reader: &mut Reader<'_>) -> Option<Self>;
+
+    fn shape() -> Shape;
+}
+
+/// What a key accepts.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Any,
+    Bool,
+    Count,
+    Text,
+    /// A string or number that prints as Helm prints it.
+    Quantity,
+    /// A string or a number, where the chart takes only the string.
+    TextOrNumber,
+    Choice(&'static [&'static str]),
+    List(fn() -> Shape),
+    Map(fn() -> Shape),
+    /// `open` lets other keys pass without a warning.
+    Section {
+        fields: &'static [Field],
+        open: bool,
+    },
+    /// The provider's own settings.
+    Machine,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub key: &'static str,
+    pub about: &'static str,
+    pub gate: Gate,
+    pub shape: fn() -> Shape,
+}
+
+/// The profiles in which a field exists.
+#[derive(Clone, Copy, Debug)]
+pub struct Gate {
+    families: &'static [Family],
+    /// Under Cozystack it needs `poolctl.extensions`.
+    extension: bool,
+}
+
+pub const ALL: Gate = Gate::of(&[Family::Talos, Family::Kubeadm, Family::Capi]);
+pub const COZYSTACK: Gate = Gate::of(&[Family::Talos, Family::Kubeadm]);
+pub const TALOS: Gate = Gate::of(&[Family::Talos]);
+pub const KUBEADM: Gate = Gate::of(&[Family::Kubeadm]);
+pub const CAPI: Gate = Gate::of(&[Family::Capi]);
+pub const TALOS_OR_CAPI: Gate = Gate::of(&[Family::Talos, Family::Capi]);
+
+impl Gate {
+    const fn of(families: &'static [Family]) -> Self {
+        Self { families, extension: false }
+    }
+
+    pub const fn extension(self) -> Self {
+        Self { extension: true, ..self }
+    }
+
+    pub fn is_open(self, profile: &Profile, extensions: bool) -> bool {
+        self.families.contains(&profile.family) && (extensions || !self.extension || !profile.is_cozystack())
+    }
+}
+
+/// Declares a map with known keys. Each line is `"key" field: Type = GATE`, and its doc comment is
+/// what the manual and editors show. After `passing` comes a test for other keys that may stand there.
+macro_rules! section {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident $(passing $passes:path)? {
+            $($(#[doc = $about:literal])+ $key:literal $field:ident: $type:ty = $gate:expr,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, serde::Serialize)]
+        pub struct $name {
+            $($(#[doc = $about])+ pub $field: Option<$crate::model::reader::At<$type>>,)*
+        }
+
+        const _: () = {
+            use $crate::model::input::{Field, Read, Shape};
+            use $crate::model::reader::{Place, Reader};
+            use $crate::yaml::Node;
+
+            const PASSES: &[fn(&str) -> bool] = &[$($passes,)? |_| false];
+
+            impl $name {
+                pub const FIELDS: &[Field] = &[$(Field {
+                    key: $key,
+                    about: concat!($($about),+),
+                    gate: $gate,
+                    shape: <$type as Read>::shape,
+                },)*];
+
+                /// Reads these fields of a map that may hold others too.
+                pub fn pick(node: &Node, place: &Place, reader: &mut Reader<'_>) -> Self {
+                    Self { $($field: reader.field(node, place, $key, $gate),)* }
+                }
+            }
+
+            impl Read for $name {
+                fn read(node: &Node, place: &Place, reader: &mut Reader<'_>) -> Option<Self> {
+                    if node.as_map().is_none() {
+                        return reader.mismatch(node, place, "map");
+                    }
+                    reader.warn_unknown(node, place, &[Self::FIELDS], PASSES[0]);
+                    Some(Self::pick(node, place, reader))
+                }
+
+                fn shape() -> Shape {
+                    Shape::Section { fields: Self::FIELDS, open: PASSES[0]("") }
+                }
+            }
+        };
+    };
+}
+pub(crate) use section;
+
+/// For a section that other programs read too.
+pub fn any_key(_: &str) -> bool {
+    true
+}
+
+pub type List<T> = Vec<At<T>>;
+
+impl<T: Read> Read for List<T> {
+    fn read(node: &Node, place: &Place, reader: &mut Reader<'_>) -> Option<Self> {
+        let items = node.as_list().or_else(|| reader.mismatch(node, place, "list"))?;
+        let read = |(index, item)| reader.read(item, place.item(index, item));
+        Some(items.iter().enumerate().filter_map(read).collect())
+    }
+
+    fn shape() -> Shape {
+        Shape::List(T::shape)
+    }
+}
+
+/// Sorted bytewise, as Helm's `range` is. A null entry is absent.
+pub type Table<T> = BTreeMap<String, At<T>>;
+
+impl<T: Read> Read for Table<T> {
+    fn read(node: &Node, place: &Place, reader: &mut Reader<'_>) -> Option<Self> {
+        node.as_map().or_else(|| reader.mismatch(node, place, "map"))?;
+        let read = |(key, item): (&str, &Node)| Some((key.to_owned(), reader.read(item, place.child(key, item))?));
+        Some(node.entries().filter(|(_, item)| !item.is_null()).filter_map(read).collect())
+    }
+
+    fn shape() -> Shape {
+        Shape::Map(T::shape)
+    }
+}
+
+/// Anything, passed on as it is.
+impl Read for Node {
+    fn read(node: &Node, _: &Place, _: &mut Reader<'_>) -> Option<Self> {
+        Some(node.clone())
+    }
+
+    fn shape() -> Shape {
+        Shape::Any
+    }
+}
+
+/// The items of a list that may be absent.
+pub fn items<T>(list: &Option<At<List<T>>>) -> &[At<T>] {
+    list.as_ref().map_or(&[], |list| list)
+}
+
+/// The entries of a map that may be absent.
+pub fn entries<T>(table: &Option<At<Table<T>>>) -> impl Iterator<Item = (&String, &At<T>)> {
+    table.iter().flat_map(|table| table.iter())
+}
+
+/// A string that may be absent; an empty one counts as absent, as it does in the chart.
+pub fn filled<T: AsRef<str>>(text: &Option<At<T>>) -> Option<&str> {
+    text.as_ref().map(|text| text.value.as_ref()).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,142 @@
+//! Node labels and taints, and which way each label must travel to reach a node.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+use serde::Serialize;
+
+use super::input::group::{self, Effect};
+use super::input::scalars::{self, LabelValue};
+use super::input::{List, Table, entries, filled, items};
+use super::names;
+use super::reader::{At, Reader};
+
+pub type Labels = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    pub effect: Effect,
+}
+
+impl Taint {
+    /// Whether it keeps ordinary pods off a node.
+    pub fn repels(&self) -> bool {
+        self.effect != Effect::PreferNoSchedule
+    }
+}
+
+/// `key=value:Effect`, as kubectl and the autoscaler write it.
+impl fmt::Display for Taint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let equals = if self.value.is_empty() { "" } else { "=" };
+        write!(f, "{}{equals}{}:{}", self.key, self.value, self.effect.as_ref())
+    }
+}
+
+/// The labels and taints of a group, or of one node.
+#[derive(Clone, Debug, Default)]
+pub struct NodeSettings {
+    pub labels: Labels,
+    pub taints: Vec<Taint>,
+}
+
+/// kubeadm's schema allows no more.
+const MOST_TAINTS: usize = 100;
+
+impl NodeSettings {
+    pub(super) fn read(
+        labels: &Option<At<Table<LabelValue>>>,
+        taints: &Option<At<List<group::Taint>>>,
+        reader: &mut Reader<'_>,
+    ) -> Self {
+        let mut settings = Self::default();
+        for (key, value) in entries(labels) {
+            if !names::is_label_key(key) {
+                scalars::refuse::<()>(reader, &value.place, key, "a valid label key", names::LABEL_KEY_RULE);
+            }
+            settings.labels.insert(key.clone(), value.0.clone());
+        }
+        let mut seen = HashSet::new();
+        for (index, taint) in items(taints).iter().enumerate() {
+            let key = reader.require(&taint.key, &taint.place, "key");
+            let effect = reader.require(&taint.effect, &taint.place, "effect");
+            let (Some(key), Some(effect)) = (key, effect) else { continue };
+            if !seen.insert((&key.0, effect.value)) {
+                let error = key.place.error(format!("the taint {}:{} is listed twice", key.0, effect.as_ref()));
+                reader.note(error.help("a node holds one taint for each key and effect"));
+            }
+            if index == MOST_TAINTS {
+                let error = taint.place.error(format!("there are more than the limit of {MOST_TAINTS} taints"));
+                reader.note(error.help("remove some"));
+            }
+            let value = filled(&taint.value.value).unwrap_or_default().to_owned();
+            settings.taints.push(Taint { key: key.0.clone(), value, effect: effect.value });
+        }
+        settings
+    }
+
+    /// These settings with a node's own on top.
+    pub fn overlaid(&self, own: &Self) -> Self {
+        let mut merged = self.clone();
+        merged.labels.extend(own.labels.clone());
+        merged
+            .taints
+            .retain(|taint| !own.taints.iter().any(|other| (&other.key, other.effect) == (&taint.key, taint.effect)));
+        merged.taints.extend(own.taints.iter().cloned());
+        merged
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty() && self.taints.is_empty()
+    }
+}
+
+/// `k=v,k2=v2`, as the kubelet and the autoscaler take labels.
+pub fn flag(labels: &Labels) -> String {
+    crate::text::join(labels.iter().map(|(key, value)| format!("{key}={value}")), ",")
+}
+
+/// Splits a group's labels into those that Cluster API copies from the Machine and those that the
+/// kubelet registers. One that neither way can carry is refused.
+pub fn route(given: &Option<At<Table<LabelValue>>>, reader: &mut Reader<'_>) -> (Labels, Labels) {
+    let (mut machine, mut kubelet) = (Labels::new(), Labels::new());
+    for (key, value) in entries(given) {
+        let side = if is_synced(key) { &mut machine } else { &mut kubelet };
+        side.insert(key.clone(), value.0.clone());
+        if !is_synced(key) && !kubelet_may_set(key) {
+            let error = value.place.error(format!("the label {key} would stop the kubelet from starting"));
+            reader.note(error.help(
+                "kubernetes.io and k8s.io are reserved: use your own domain, node.kubernetes.io or node-restriction.kubernetes.io",
+            ));
+        }
+    }
+    (machine, kubelet)
+}
+
+fn is_under(key: &str, domain: &str) -> bool {
+    let before = key.split_once('/').and_then(|(prefix, _)| prefix.strip_suffix(domain));
+    before.is_some_and(|before| before.is_empty() || before.ends_with('.'))
+}
+
+fn is_synced(key: &str) -> bool {
+    key.starts_with("node-role.kubernetes.io/")
+        || is_under(key, "node-restriction.kubernetes.io")
+        || is_under(key, "node.cluster.x-k8s.io")
+}
+
+fn kubelet_may_set(key: &str) -> bool {
+    let well_known = matches!(
+        key.split_once('/'),
+        Some(
+            ("kubernetes.io", "hostname" | "arch" | "os")
+                | ("beta.kubernetes.io", "arch" | "os" | "instance-type")
+                | ("topology.kubernetes.io" | "failure-domain.beta.kubernetes.io", "zone" | "region")
+        )
+    );
+    well_known
+        || is_under(key, "kubelet.kubernetes.io")
+        || is_under(key, "node.kubernetes.io")
+        || !(is_under(key, "kubernetes.io") || is_under(key, "k8s.io"))
+}

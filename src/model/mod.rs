@@ -1,0 +1,26 @@
+//! Typed, validated clusters and pools. Every rule and all arithmetic is here, none in templates.
+
+mod autoscaler;
+mod bootstrap;
+mod common;
+mod control_plane;
+mod derive;
+pub mod input;
+mod kubelet;
+mod labels;
+pub mod names;
+mod pool;
+pub mod provider;
+pub mod reader;
+mod release;
+mod resources;
+mod scaling;
+pub mod schema;
+mod target;
+
+pub use bootstrap::Updates;
+pub use derive::PoolValues;
+pub use labels::{NodeSettings, Taint};
+pub use pool::Pool;
+pub use release::{Release, Scope, top_level};
+pub use target::{Overrides, Target};

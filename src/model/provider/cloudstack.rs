@@ -1,0 +1,134 @@
+//! Apache CloudStack.
+
+use super::{Joining, Machine, Provider, Request, Size};
+use crate::model::input::scalars::{Count, choice};
+use crate::model::input::{ALL, List, Read, Table, filled, items, section};
+use crate::model::reader::{At, Place, Reader};
+use crate::quantity::{GI, MI};
+use crate::state::State;
+use crate::yaml::Node;
+
+pub const PROVIDER: Provider = Provider {
+    name: "cloudstack",
+    kind: "CloudStackMachineTemplate",
+    version: |_| "v1beta3",
+    shape: Settings::shape,
+    read,
+    size,
+    server_defaults: &[],
+    immutable: Some(&["offering", "template", "diskOffering", "sshKey", "details", "affinity", "affinityGroupIDs"]),
+    sources: &[],
+};
+
+section! {
+    pub struct Settings {
+        /// The service offering, which sizes the VM. Required.
+        "offering" offering: Reference = ALL,
+        /// The VM template. Required.
+        "template" template: Reference = ALL,
+        /// The name of an SSH key pair.
+        "sshKey" ssh_key: String = ALL,
+        /// Deployment details, such as `cpuNumber` and `memory` for a custom offering.
+        "details" details: Table<String> = ALL,
+        /// Keep the group's VMs on one host (`pro`) or apart (`anti`).
+        "affinity" affinity: Affinity = ALL,
+        /// Existing affinity groups, in place of `affinity`.
+        "affinityGroupIDs" affinity_groups: List<String> = ALL,
+        /// Networks in place of the failure domain's.
+        "networks" networks: List<Reference> = ALL,
+        /// A data disk.
+        "diskOffering" disk: Disk = ALL,
+    }
+}
+
+section! {
+    pub struct Reference {
+        /// Its name.
+        "name" name: String = ALL,
+        /// Its id; one of the two is enough.
+        "id" id: String = ALL,
+    }
+}
+
+section! {
+    pub struct Disk {
+        /// The disk offering's name.
+        "name" name: String = ALL,
+        /// Its id; one of the two is enough.
+        "id" id: String = ALL,
+        /// The size, for a custom offering.
+        "customSizeInGB" size: Count = ALL,
+        /// The device, such as `/dev/vdb`. Required.
+        "device" device: String = ALL,
+        /// The file system. Required.
+        "filesystem" filesystem: String = ALL,
+        /// Its label. Required.
+        "label" label: String = ALL,
+        /// Where it is mounted. Required.
+        "mountPath" mount_path: String = ALL,
+    }
+}
+
+choice! {
+    pub enum Affinity { No = "no", Pro = "pro", Anti = "anti" }
+}
+
+const JOINING: Joining = Joining {
+    node_name: Some("{{ local_hostname }}"),
+    kubelet_args: &[("provider-id", "cloudstack:///'{{ ds.meta_data.instance_id }}'")],
+    commands: &["swapoff -a"],
+};
+
+fn read(request: &Request<'_>, reader: &mut Reader<'_>) -> Option<Machine> {
+    let settings = request.settings::<Settings>(reader)?;
+    let offering = reader.require(&settings.offering, &settings.place, "offering");
+    let template = reader.require(&settings.template, &settings.place, "template");
+    for reference in offering.into_iter().chain(template).chain(items(&settings.networks)) {
+        identify(&reference.name, &reference.id, &reference.place, reader);
+    }
+    if let Some(disk) = &settings.disk {
+        identify(&disk.name, &disk.id, &disk.place, reader);
+        let required = [
+            (&disk.device, "device"),
+            (&disk.filesystem, "filesystem"),
+            (&disk.label, "label"),
+            (&disk.mount_path, "mountPath"),
+        ];
+        for (field, key) in required {
+            reader.require(field, &disk.place, key);
+        }
+    }
+    let affinity = settings.affinity.as_ref().filter(|affinity| affinity.value != Affinity::No);
+    if let Some(affinity) = affinity.filter(|_| !items(&settings.affinity_groups).is_empty()) {
+        reader
+            .note(affinity.place.error("affinity and affinityGroupIDs exclude each other").help("keep one of the two"));
+    }
+    let detail = |key: &str| settings.details.as_ref()?.get(key)?.parse().ok();
+    Some(Machine {
+        summary: filled(&offering?.name).or(filled(&offering?.id)).unwrap_or_default().to_owned(),
+        size: by_details(detail),
+        joining: JOINING,
+        ..Machine::new(&settings)
+    })
+}
+
+fn identify(name: &Option<At<String>>, id: &Option<At<String>>, place: &Place, reader: &mut Reader<'_>) {
+    if filled(name).or(filled(id)).is_none() && !reader.any_failed(place, &["name", "id"]) {
+        reader.note(place.error("this needs a name or an id").help("add `name` or `id`"));
+    }
+}
+
+/// Only a custom offering has its size in the template.
+fn by_details(detail: impl Fn(&str) -> Option<f64>) -> Size {
+    let amount = |key, unit: f64| detail(key).filter(|amount| (0.0..1e9).contains(amount)).map(|amount| amount * unit);
+    Size {
+        cpus: amount("cpuNumber", 1.0),
+        memory: amount("memory", MI),
+        disk: amount("rootdisksize", GI),
+        ..Size::default()
+    }
+}
+
+fn size(spec: &Node, _: &State) -> Size {
+    by_details(|key| spec.get("details").get(key).text().parse().ok())
+}

@@ -1,0 +1,252 @@
+//! KubeVirt, as Cozystack uses it. Its settings stand directly in the group.
+
+use serde::Serialize;
+
+use super::{Machine, Provider, Request, Size};
+use crate::model::input::group::Resources;
+use crate::model::input::scalars::Quantity;
+use crate::model::input::{Shape, filled, items};
+use crate::model::reader::{At, Reader};
+use crate::model::{kubelet, names, resources};
+use crate::profile::instance_types;
+use crate::state::State;
+use crate::yaml::{self, Node, go};
+use crate::{quantity, text};
+
+pub const PROVIDER: Provider = Provider {
+    name: "kubevirt",
+    kind: "KubevirtMachineTemplate",
+    version: |_| "v1alpha1",
+    shape: || Shape::Any,
+    read,
+    size,
+    server_defaults: &[("virtualMachineBootstrapCheck.checkStrategy", "ssh")],
+    immutable: None,
+    sources: &[
+        ("node-role.kubernetes.io/", &["roles"]),
+        (".instancetype", &["instanceType", "resources"]),
+        (".http.url", &["talos.version", "talos.schematicID", "talos.imageFactoryURL"]),
+        (".storageClassName", &["storageClass"]),
+        (".requests.storage", &["diskSize"]),
+        (".topologySpreadConstraints", &["_cluster.scheduling"]),
+        (".domain.cpu", &["resources.cpu"]),
+        (".domain.memory", &["resources.memory"]),
+        (".gpus", &["gpus"]),
+        (".logSerialConsole", &["logSerialConsole"]),
+        (".limits.cpu", &["podCpuLimit"]),
+        (".requests.cpu", &["podCpuRequest"]),
+        (".requests.ephemeral-storage", &["_cluster.ephemeral-storage-allocation-ratio"]),
+        (".containerDisk", &["images.containerDisk", "version"]),
+    ],
+};
+
+#[derive(Serialize)]
+struct Settings<'a> {
+    application: &'a str,
+    volume: &'a str,
+    instance_type: Option<&'a str>,
+    cores: Option<&'a str>,
+    memory: Option<&'a str>,
+    gpus: &'a [&'a str],
+    disk_size: &'a str,
+    storage_class: Option<&'a str>,
+    /// The system disk comes from one of these two.
+    disk_url: Option<&'a str>,
+    container_disk: Option<&'a str>,
+    serial_console: bool,
+    /// These two are YAML.
+    spread: Option<&'a str>,
+    pod_resources: String,
+}
+
+fn read(request: &Request<'_>, reader: &mut Reader<'_>) -> Option<Machine> {
+    let Request { group, common, place, .. } = *request;
+    let gpus = gpu_names(request, reader);
+    let disk = disk_size(request, reader);
+    check_storage_class(request, reader);
+    if reader.any_failed(place, &["instanceType", "resources.cpu", "resources.memory"]) {
+        return None;
+    }
+    let Resources { cpu, memory } = group.resources.as_deref().cloned().unwrap_or_default();
+    let (cpu, memory) = (cpu.filter(|cpu| !cpu.blank), memory.filter(|memory| !memory.blank));
+    let instance_type =
+        group.instance_type.as_ref().filter(|name| !name.is_empty() && (cpu.is_none() || memory.is_none()));
+    let pod_resources = pod_resources(request, instance_type.is_some(), reader);
+    let (node_cpu, node_memory) = match (instance_type, cpu.as_ref().or(memory.as_ref())) {
+        (Some(_), Some(lone)) => {
+            let error = lone.place.error("resources.cpu and resources.memory replace the instance type only together");
+            return reader.report(error.help("set both, or neither"));
+        }
+        (Some(name), None) => look_up(name, request.state, reader)?,
+        (None, _) => (cpu.clone(), memory.clone()),
+    };
+    // It is printed without quotes where KubeVirt wants an integer.
+    let is_whole = |cpu: &At<Quantity>| {
+        yaml::resolve(&cpu.text)
+            .and_then(|cores| Node::from(cores).as_i64())
+            .is_some_and(|cores| u32::try_from(cores).is_ok())
+    };
+    if let Some(cpu) = cpu.as_ref().filter(|cpu| !is_whole(cpu)) {
+        let error = cpu.place.error(format!("a VM has whole cores, and {} is not a whole number", cpu.text));
+        return reader.report(error.help(format!("write {}", cpu.number.ceil())));
+    }
+    let given = group.kubelet.as_deref().cloned().unwrap_or_default();
+    let reservations = kubelet::reserve(&given, node_cpu.as_ref(), node_memory.as_ref(), place, reader);
+    let disk = disk?;
+    let settings = Settings {
+        application: request.cluster.strip_prefix("kubernetes-").unwrap_or(request.cluster),
+        volume: if common.container_disk.is_some() { "disk-kubelet" } else { "disk-system" },
+        instance_type: instance_type.map(|name| name.as_str()),
+        cores: cpu.as_ref().map(|cpu| cpu.text.as_str()),
+        memory: memory.as_ref().map(|memory| memory.text.as_str()),
+        gpus: &gpus,
+        disk_size: &disk.text,
+        storage_class: filled(&group.storage_class),
+        disk_url: common.talos.as_ref().map(|talos| talos.disk_url.as_str()),
+        container_disk: common.container_disk.as_deref(),
+        serial_console: group.log_serial_console.as_ref().is_some_and(|on| on.value),
+        spread: common.spread.as_deref(),
+        pod_resources,
+    };
+    Some(Machine {
+        summary: settings.instance_type.unwrap_or_default().to_owned(),
+        size: Size {
+            cpus: node_cpu.map(|cpu| cpu.number),
+            memory: node_memory.map(|memory| memory.number),
+            disk: Some(disk.number),
+            gpus: gpus.len() as u32,
+            gpu_type: gpu_type(&gpus),
+        },
+        reservations: Some(reservations?),
+        // Cozystack's GPU add-ons select nodes by this label.
+        node_labels: gpus.first().map(|_| ("gpu".to_owned(), "on".to_owned())).into_iter().collect(),
+        ..Machine::new(&settings)
+    })
+}
+
+type NodeSize = (Option<At<Quantity>>, Option<At<Quantity>>);
+
+fn look_up(name: &At<String>, state: &State, reader: &mut Reader<'_>) -> Option<NodeSize> {
+    let usable = names::is_subdomain(name) && yaml::resolve(name).is_none();
+    let Some((cpu, memory)) = instance_type(name, state).filter(|_| usable) else {
+        let stock = instance_types::names();
+        let known = stock.iter().map(String::as_str).chain(state.instance_type_names());
+        let guess = text::did_you_mean(name, known).map(|guess| guess + " ").unwrap_or_default();
+        let error = name.place.error(format!("unknown instance type \"{}\"", text::brief(name)));
+        let help = format!("{guess}For a type of your own, pass --state or --live.");
+        return reader.report(error.maybe_help(text::lookalike(name)).help(help));
+    };
+    let placed = |value| At { value, place: name.place.clone() };
+    Some((cpu.map(placed), memory.map(placed)))
+}
+
+/// The CPUs and memory of a type: the cluster's own, or else the stock one.
+fn instance_type(name: &str, state: &State) -> Option<(Option<Quantity>, Option<Quantity>)> {
+    let (cpu, memory) = match state.instance_type(name) {
+        Some(spec) => (go::print(spec.at("cpu.guest")), go::print(spec.at("memory.guest"))),
+        None => instance_types::find(name).map(|(cpus, memory)| (cpus.to_string(), memory.to_owned()))?,
+    };
+    Some((Quantity::parse(&cpu), Quantity::parse(&memory)))
+}
+
+fn gpu_names<'a>(request: &Request<'a>, reader: &mut Reader<'_>) -> Vec<&'a str> {
+    let name = |gpu: &'a At<crate::model::input::group::Gpu>| {
+        let name = reader.require(&gpu.name, &gpu.place, "name")?;
+        if name.0.is_empty() {
+            return reader
+                .report(name.place.error("a GPU's name is empty").help("write its resource name on the host"));
+        }
+        Some(name.0.as_str())
+    };
+    items(&request.group.gpus).iter().filter_map(name).collect()
+}
+
+/// Inside the VM, a vendor's device plugin offers all its models under one name.
+fn gpu_type(devices: &[&str]) -> Option<String> {
+    let vendor = |device: &&str| device.split_once('/').map(|(vendor, _)| format!("{vendor}/gpu"));
+    let first = vendor(devices.first()?)?;
+    devices.iter().all(|device| vendor(device).as_ref() == Some(&first)).then_some(first)
+}
+
+fn disk_size(request: &Request<'_>, reader: &mut Reader<'_>) -> Option<Quantity> {
+    let usual = reader.profile.defaults.group.get("diskSize").text();
+    let Some(given) = &request.group.disk_size else { return Quantity::parse(usual) };
+    if given.blank {
+        reader.note(
+            given.place.warning(format!("the chart takes 0 to mean {usual}")).help("write the size that you want"),
+        );
+        return Quantity::parse(usual);
+    }
+    if given.number == 0.0 {
+        return reader.report(given.place.error("the disk has no size").help(format!("write one such as {usual}")));
+    }
+    if given.number < quantity::MI {
+        let warning = given.place.warning(format!("{} is a disk of {} bytes", given.text, given.number));
+        reader.note(warning.help(format!("give it a unit, as in {usual}")));
+    }
+    Some(given.value.clone())
+}
+
+fn check_storage_class(request: &Request<'_>, reader: &mut Reader<'_>) {
+    let Some(class) = request.group.storage_class.as_ref() else { return };
+    if !class.is_empty() && !names::is_subdomain(class) {
+        let message = format!("no storage class can be called \"{}\"", text::brief(class));
+        reader.note(match text::lookalike(class) {
+            Some(help) => class.place.error(message).help(help),
+            None => class.place.warning(message).help(names::NAME_RULE),
+        });
+    }
+}
+
+fn pod_resources(request: &Request<'_>, has_instance_type: bool, reader: &mut Reader<'_>) -> String {
+    let (limit, wanted) = (request.group.pod_cpu_limit.as_ref(), request.group.pod_cpu_request.as_ref());
+    let fault = match (limit.map(|limit| limit.number), wanted.map(|wanted| wanted.number)) {
+        (None, None) => None,
+        _ if has_instance_type => Some((
+            "KubeVirt refuses podCpuLimit or podCpuRequest on a VM that has an instance type",
+            "size the group with resources.cpu and resources.memory",
+        )),
+        (Some(0.0), None) => Some((
+            "with podCpuLimit 0 alone, KubeVirt would request more CPU than the limit",
+            "for no limit, set podCpuRequest to 0 as well",
+        )),
+        (Some(limit), Some(0.0)) if limit > 0.0 => Some((
+            "KubeVirt turns a podCpuRequest of 0 into the whole podCpuLimit",
+            "request a small amount, or leave the request out",
+        )),
+        (Some(limit), Some(wanted)) if wanted > limit => {
+            Some(("podCpuRequest is above podCpuLimit", "lower the first or raise the second"))
+        }
+        _ => None,
+    };
+    if let Some(((message, help), given)) = fault.zip(limit.or(wanted)) {
+        reader.note(given.place.error(message).help(help));
+    }
+    let mut requirements = resources::requirements([], request.common.ratios);
+    for (side, given) in [("limits", limit), ("requests", wanted)] {
+        if let Some(given) = given {
+            requirements.entry(side).set("cpu", given.text.as_str());
+        }
+    }
+    yaml::to_yaml(&requirements)
+}
+
+fn size(spec: &Node, state: &State) -> Size {
+    let vm = spec.at("virtualMachineTemplate.spec");
+    let domain = vm.at("template.spec.domain");
+    let amount = |node: &Node| quantity::parse(&go::print(node));
+    let (type_cpus, type_memory) = instance_type(vm.at("instancetype.name").text(), state).unwrap_or_default();
+    let topology = ["cores", "sockets", "threads"].iter().filter_map(|key| amount(domain.get("cpu").get(key)));
+    let claim = |volume: &Node| {
+        ["storage", "pvc"].iter().find_map(|key| amount(volume.get("spec").get(key).at("resources.requests.storage")))
+    };
+    Size {
+        cpus: topology.reduce(|a, b| a * b).or(type_cpus.map(|cpus| cpus.number)),
+        memory: amount(domain.at("memory.guest"))
+            .or(type_memory.map(|memory| memory.number))
+            .or_else(|| amount(domain.at("resources.requests.memory"))),
+        disk: vm.get("dataVolumeTemplates").items().iter().filter_map(claim).reduce(|a, b| a + b),
+        gpus: domain.at("devices.gpus").items().len() as u32,
+        gpu_type: None,
+    }
+}

@@ -1,0 +1,95 @@
+//! Edits to the stream that Helm hands a post-renderer. What is not edited keeps its bytes.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::diagnostic::{self, Diagnostic, Result};
+use crate::manifest::{DEPLOYMENT, Object, Objects, Reference, keys};
+use crate::model::{Overrides, Release};
+use crate::text;
+
+/// Helm doesn't tell a post-renderer its release, but the stream shows it.
+pub fn guess_release(stream: &[Object], overrides: &mut Overrides) {
+    fn only<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
+        let first = names.next()?;
+        names.all(|name| name == first).then(|| first.to_owned())
+    }
+    let pools = || stream.iter().filter(|object| object.is(DEPLOYMENT));
+    let clusters = || stream.iter().filter(|object| object.is("Cluster"));
+    let names =
+        pools().map(|pool| pool.at("spec.clusterName").text()).chain(clusters().map(|cluster| cluster.name.as_str()));
+    overrides.likely_objects = (only(names), only(pools().map(|pool| pool.name.as_str())));
+    let namespaces =
+        pools().chain(clusters()).map(|object| object.namespace.as_str()).filter(|namespace| !namespace.is_empty());
+    overrides.likely_namespace = only(namespaces).or(overrides.likely_namespace.take());
+}
+
+/// Puts `rendered`, the objects of `release` that have to do with its pools, in place of the
+/// stream's own. A pool that the values don't have stays as it is.
+pub fn replace_pools(stream: Vec<Object>, release: &Release, rendered: Vec<Object>) -> Result<Vec<Object>> {
+    let namespace = release.namespace();
+    let stream = Objects::new(stream);
+    let ours: HashSet<&str> = release.pools.iter().map(|pool| pool.object.as_str()).collect();
+    let (mut replaced, mut needed, mut errors) = (HashSet::new(), HashSet::new(), Vec::new());
+    for ((their_namespace, name), pool) in stream.pools(namespace) {
+        let is_ours = ours.contains(name.as_str());
+        if is_ours && their_namespace != namespace {
+            let error = Diagnostic::error(format!(
+                "the chart has {name} in namespace {}, and the values in {namespace}",
+                text::brief(&their_namespace)
+            ));
+            errors.push(error.help("pass the release's namespace with -n"));
+        }
+        let side = if is_ours { &mut replaced } else { &mut needed };
+        side.extend(pool.all().map(|object| object.identity(namespace)));
+    }
+    diagnostic::none(errors)?;
+    // A template may serve a control plane too.
+    let others = stream.iter().flat_map(|object| Reference::of_control_plane(object));
+    needed.extend(
+        others.filter_map(|reference| reference.find(&stream, namespace)).map(|object| object.identity(namespace)),
+    );
+    replaced.retain(|identity| !needed.contains(identity));
+
+    let rendered = Objects::new(rendered);
+    let pool_objects: HashSet<String> = rendered
+        .pools(namespace)
+        .values()
+        .flat_map(|pool| pool.all())
+        .map(|object| object.identity(namespace))
+        .collect();
+    let order: Vec<String> = rendered.iter().map(|object| object.identity(namespace)).collect();
+    let mut waiting: HashMap<String, Object> = order.iter().cloned().zip(rendered.into_list()).collect();
+    let mut result = Vec::new();
+    for object in stream.into_list() {
+        let identity = object.identity(namespace);
+        match waiting.remove(&identity) {
+            Some(own) if pool_objects.contains(&identity) => result.push(own),
+            None if replaced.contains(&identity) => {}
+            // The chart's RBAC and old templates serve as well as ours.
+            _ => result.push(object),
+        }
+    }
+    result.extend(order.iter().filter_map(|identity| waiting.remove(identity)));
+    Ok(result)
+}
+
+/// Marks every pool's objects so that `helm uninstall` leaves them, which it does only when the
+/// mark is in the stored manifest.
+pub fn keep_pools(stream: Vec<Object>, namespace: &str) -> Vec<Object> {
+    let stream = Objects::new(stream);
+    let pools = stream.pools(namespace);
+    let current: HashSet<String> =
+        pools.values().flat_map(|pool| pool.all()).map(|object| object.identity(namespace)).collect();
+    let template_kinds: HashSet<String> =
+        pools.values().flat_map(|pool| Reference::both(pool.deployment)).map(|found| found.kind.to_owned()).collect();
+    let mark = |object: Object| {
+        let wanted = current.contains(&object.identity(namespace)) || template_kinds.contains(&object.kind);
+        if !wanted || object.kind == "Job" || object.is_kept() {
+            return object;
+        }
+        let mut data = object.data().clone();
+        data.entry_at("metadata.annotations").set(keys::RESOURCE_POLICY, "keep");
+        object.rewritten(data)
+    };
+    stream.into_list().into_iter().map(mark).collect()
+}

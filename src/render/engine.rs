@@ -1,0 +1,151 @@
+//! minijinja, set up for YAML, over the embedded templates and any overrides.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
+
+use super::budget;
+use crate::diagnostic::{self, Diagnostic, Error, Result};
+use crate::manifest::{self, Object};
+use crate::source::{Mark, Source, SourceKind, Span};
+use crate::yaml::go;
+use crate::{limits, text};
+
+static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
+
+/// Every embedded template's name and text.
+pub fn embedded() -> BTreeMap<&'static str, &'static str> {
+    let files = EMBEDDED.files().chain(EMBEDDED.dirs().flat_map(Dir::files));
+    files.filter_map(|file| file.path().to_str().zip(file.contents_utf8())).collect()
+}
+
+/// Overrides by template name.
+type Overrides = BTreeMap<String, Arc<Source>>;
+
+pub struct Engine {
+    env: Environment<'static>,
+    overrides: Arc<Overrides>,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::build(Overrides::new())
+    }
+}
+
+impl Engine {
+    /// Each override replaces the embedded template of its name. A file whose name starts with `_`
+    /// is there for overrides to include.
+    pub fn with_overrides(overrides: Overrides) -> Result<Self> {
+        let known = embedded();
+        let is_helper = |name: &str| name.rsplit('/').next().is_some_and(|file| file.starts_with('_'));
+        let strays = overrides.iter().filter(|(name, _)| !known.contains_key(name.as_str()) && !is_helper(name));
+        let error = |(name, source): (&String, &Arc<Source>)| {
+            let by_file = known.keys().copied().find(|known| known.ends_with(&format!("/{name}")));
+            Diagnostic::error(format!("{} overrides no template", source.name))
+                .maybe_help(text::did_you_mean(by_file.unwrap_or(name), known.keys().copied()))
+                .help("`poolctl profiles --export-templates DIR` writes the templates under their names")
+        };
+        diagnostic::none(strays.map(error).collect())?;
+        Ok(Self::build(overrides))
+    }
+
+    fn build(overrides: Overrides) -> Self {
+        let overrides = Arc::new(overrides);
+        let mut env = Environment::new();
+        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+        env.set_syntax(syntax.expect("the delimiters are the default ones"));
+        env.set_auto_escape_callback(|_| AutoEscape::None);
+        env.set_undefined_behavior(UndefinedBehavior::Strict);
+        env.set_debug(!overrides.is_empty());
+        env.set_fuel((!overrides.is_empty()).then_some(limits::TEMPLATE_FUEL));
+        env.add_filter("quote", go::quote);
+        // Kubernetes expands `$(NAME)` in a container's environment, and this text passes through one.
+        env.add_filter("literal", |text: &str| go::quote(text).replace('$', "\\x24"));
+        env.add_filter("pad", |text: &str, width: u8| pad(text, width, true));
+        env.add_function("spaces", |width: u8| " ".repeat(width.into()));
+        let (for_scripts, for_loader) = (overrides.clone(), overrides.clone());
+        env.add_function("script", move |name: &str, width: u8| script(&for_scripts, name, width));
+        env.set_loader(move |name| Ok(find(&for_loader, name).map(Cow::into_owned)));
+        env.add_global(
+            "network",
+            context! { pods => "10.243.0.0/16", services => "10.95.0.0/16", domain => "cluster.local" },
+        );
+        Self { env, overrides }
+    }
+
+    /// Renders the template `name`, without final line ends.
+    pub(super) fn text(&self, name: &str, context: Value) -> Result<String> {
+        let _budget = (!self.overrides.is_empty()).then(budget::start);
+        let rendered = self.env.get_template(name).and_then(|template| template.render(context));
+        let mut text = rendered.map_err(|error| self.explain(&error))?;
+        text.truncate(text.trim_end_matches('\n').len());
+        Ok(text)
+    }
+
+    /// A shell script, indented for a block scalar. Scripts are not templates.
+    pub(super) fn script(&self, name: &str, width: u8) -> String {
+        script(&self.overrides, name, width)
+    }
+
+    /// Renders the template `name` and adds its objects to `out`.
+    pub(super) fn objects(&self, name: &str, context: Value, file: &'static str, out: &mut Vec<Object>) -> Result<()> {
+        let text = self.text(name, context)?;
+        if self.overrides.is_empty() {
+            out.extend(text.split("\n---\n").map(|document| Object::rendered([document, "\n"].concat(), file)));
+            return Ok(());
+        }
+        // An override may print anything, so its output is parsed.
+        let source = Source::new(format!("the output of {name}"), text + "\n", SourceKind::Values);
+        for mut object in manifest::objects(&source)? {
+            object.source = Some(file);
+            object.text = object.text.strip_prefix("---\n").unwrap_or(&object.text).to_owned();
+            out.push(if object.text.is_empty() { object.rewritten(object.data().clone()) } else { object });
+        }
+        Ok(())
+    }
+
+    fn explain(&self, error: &minijinja::Error) -> Error {
+        let mut error = error;
+        while let Some(cause) = std::error::Error::source(error).and_then(|cause| cause.downcast_ref()) {
+            error = cause;
+        }
+        let problem = match error.kind() {
+            minijinja::ErrorKind::OutOfFuel => {
+                format!("it runs more than the limit of {} steps", limits::TEMPLATE_FUEL)
+            }
+            kind => error.detail().map_or(kind.to_string(), |detail| format!("{kind}: {detail}")),
+        };
+        let name = error.name().unwrap_or_default();
+        let span = self.overrides.get(name).map(|source| {
+            let mark = Mark::find(&source.text, error.range().unwrap_or_default());
+            Span { source: source.clone(), mark }
+        });
+        Diagnostic::error(format!("the template {name} failed: {problem}")).at(span).into()
+    }
+}
+
+fn find<'a>(overrides: &'a Overrides, name: &str) -> Option<Cow<'a, str>> {
+    let embedded = || EMBEDDED.get_file(name)?.contents_utf8();
+    let text = overrides.get(name).map(|source| source.text.as_str()).or_else(embedded)?;
+    Some(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() })
+}
+
+fn script(overrides: &Overrides, name: &str, width: u8) -> String {
+    pad(find(overrides, name).unwrap_or_default().trim_end(), width, false)
+}
+
+/// Indents every line. Helm's `indent` pads the empty ones too, and that reaches the hash.
+fn pad(text: &str, width: u8, empty_lines_too: bool) -> String {
+    let margin = " ".repeat(width.into());
+    let mut padded = String::with_capacity(text.len() * 2);
+    for line in text.split('\n') {
+        padded.extend([if line.is_empty() && !empty_lines_too { "" } else { &margin }, line, "\n"]);
+    }
+    padded.pop();
+    padded
+}

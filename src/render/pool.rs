@@ -1,0 +1,84 @@
+//! One pool's objects, and their hashed names. A cluster and a pool release both come through here.
+
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use sha2::{Digest, Sha256};
+
+use super::{Renderer, Template};
+use crate::diagnostic::Result;
+use crate::manifest::{KUBEADM_TEMPLATE, Object, TALOS_TEMPLATE};
+use crate::model::{Pool, Updates, names};
+use crate::profile::Family;
+
+const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
+/// What leaves room for the hash in a Job's name, which is a label value.
+const JOB_STEM_LENGTH: usize = 56;
+
+/// `stem` and the first six hex digits of the SHA-256 of `text`.
+fn hashed(stem: &str, text: &str) -> String {
+    let digest = Sha256::digest(text);
+    format!("{stem}-{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2])
+}
+
+fn bootstrap_template(pool: &Pool, kind: &'static str, version: &str, text: &str) -> Value {
+    let name = if pool.updates == Updates::Replace { hashed(&pool.object, text) } else { pool.object.clone() };
+    Serde(Template { group: BOOTSTRAP_GROUP, api_version: format!("{BOOTSTRAP_GROUP}/{version}"), kind, name }).into()
+}
+
+impl Renderer<'_> {
+    pub(super) fn pool(&self, model: &Pool, out: &mut Vec<Object>) -> Result<()> {
+        let (engine, file) = (self.engine, self.files.objects);
+        let profile = self.release.target.profile;
+        let (release, pool) = (&self.context, &Value::from(Serde(model)));
+
+        let body = engine.text(&format!("{}/machine.yaml", profile.provider), context! { release, pool })?;
+        let machine = &Value::from(Serde(self.machine_template(hashed(&model.object, &body))));
+        engine.objects(
+            "template.yaml",
+            context! { release, body, template => machine, always_kept => false },
+            file,
+            out,
+        )?;
+        let bootstrap = match profile.family {
+            Family::Talos => self.talos(model, pool, out)?,
+            Family::Kubeadm => self.kubeadm(model, pool, "kubeadm/persistent-disk.yaml", out)?,
+            Family::Capi => self.kubeadm(model, pool, "kubeadm/join.yaml", out)?,
+        };
+        let context = context! { release, pool, machine, bootstrap };
+        engine.objects("machine-deployment.yaml", context.clone(), file, out)?;
+        engine.objects("health-check.yaml", context.clone(), file, out)?;
+        if profile.is_cozystack() {
+            engine.objects("cozystack/monitor.yaml", context, file, out)?;
+        }
+        Ok(())
+    }
+
+    fn kubeadm(&self, model: &Pool, pool: &Value, name: &str, out: &mut Vec<Object>) -> Result<Value> {
+        let (release, version) = (&self.context, self.release.api_version.as_ref());
+        let body_in = |api_version: &str| self.engine.text(name, context! { release, pool, api_version });
+        // Hashed in one form, so that moving to another API version replaces no machine.
+        let first = body_in("v1beta1")?;
+        let template = bootstrap_template(model, KUBEADM_TEMPLATE, version, &first);
+        let body = if version == "v1beta1" { first } else { body_in(version)? };
+        let always_kept = self.release.target.profile.is_cozystack();
+        let context = context! { release, body, template => &template, always_kept };
+        self.engine.objects("template.yaml", context, self.files.objects, out)?;
+        Ok(template)
+    }
+
+    fn talos(&self, model: &Pool, pool: &Value, out: &mut Vec<Object>) -> Result<Value> {
+        let (engine, release, file) = (self.engine, &self.context, self.files.jobs);
+        let config = engine.text("talos/machine-config.yaml", context! { release, pool })?;
+        let bootstrap = bootstrap_template(model, TALOS_TEMPLATE, "v1alpha3", &config);
+        let recreates = model.updates == Updates::InPlace;
+        let context = context! { release, pool, config, recreates, bootstrap => &bootstrap };
+        let spec = engine.text("talos/job-spec.yaml", context.clone())?;
+        let stem = format!("{}-talos-reconcile-{}", self.release.name(), model.name);
+        let name = hashed(names::cut(&stem, JOB_STEM_LENGTH), &spec);
+        engine.objects("talos/job.yaml", context! { release, name, spec }, file, out)?;
+        if recreates {
+            engine.objects("talos/recreate.yaml", context, file, out)?;
+        }
+        Ok(bootstrap)
+    }
+}

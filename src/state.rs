@@ -1,0 +1,75 @@
+//! What is known of the management cluster. It stands in for Helm's `lookup`.
+
+use std::collections::HashMap;
+
+use crate::manifest::{MACHINE_SET, Object, Objects, TALOS_TEMPLATE, keys, talos};
+use crate::yaml::{self, Node};
+
+pub const INSTANCE_TYPE: &str = "VirtualMachineClusterInstancetype";
+
+#[derive(Debug, Default)]
+pub struct State {
+    pub objects: Objects,
+    /// The names of the MachineSets of each namespace and Cluster.
+    machine_sets: HashMap<(String, String), Vec<String>>,
+}
+
+/// The Secret that holds a kubeadm cluster's registry settings.
+pub fn containerd_secret(cluster: &str) -> String {
+    format!("{cluster}-patch-containerd")
+}
+
+impl State {
+    /// Keeps `objects`, without any secret that they hold.
+    pub fn new(objects: Vec<Object>) -> Self {
+        let mut machine_sets: HashMap<_, Vec<String>> = HashMap::new();
+        for set in objects.iter().filter(|object| object.is(MACHINE_SET)) {
+            let cluster = set.at("spec.clusterName").as_str().or(set.label(keys::CLUSTER_NAME));
+            let home = (set.namespace.clone(), cluster.unwrap_or_default().to_owned());
+            machine_sets.entry(home).or_default().push(set.name.clone());
+        }
+        Self { objects: Objects::new(objects.into_iter().map(without_secrets).collect()), machine_sets }
+    }
+
+    /// The spec of one of the cluster's instance types.
+    pub fn instance_type(&self, name: &str) -> Option<&Node> {
+        self.objects.find(INSTANCE_TYPE, "", name).map(|found| found.at("spec"))
+    }
+
+    pub fn instance_type_names(&self) -> impl Iterator<Item = &str> {
+        self.objects.iter().filter(|object| object.kind == INSTANCE_TYPE).map(|object| object.name.as_str())
+    }
+
+    /// A Secret's keys in order; none if it is not there.
+    pub fn secret_keys(&self, namespace: &str, name: &str) -> Vec<&str> {
+        let secret = self.objects.find("Secret", namespace, name);
+        let mut keys: Vec<&str> =
+            secret.into_iter().flat_map(|secret| secret.at("data").entries()).map(|(key, _)| key).collect();
+        keys.sort_unstable();
+        keys
+    }
+
+    pub fn machine_sets<'a>(&'a self, namespace: &'a str, cluster: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let homes = [namespace, ""].map(|namespace| self.machine_sets.get(&(namespace.to_owned(), cluster.to_owned())));
+        homes.into_iter().flatten().flatten().filter_map(move |name| self.objects.find(MACHINE_SET, namespace, name))
+    }
+}
+
+fn without_secrets(object: Object) -> Object {
+    if object.kind != "Secret" && object.kind != TALOS_TEMPLATE {
+        return object;
+    }
+    let mut data = object.data().clone();
+    // kubectl keeps a copy of the whole object in an annotation, and other tools do the like.
+    if let Some(annotations) = data.entry("metadata").get_mut("annotations").and_then(Node::as_map_mut) {
+        annotations.retain(|key, _| key.starts_with("meta.helm.sh/") || key == keys::RESOURCE_POLICY);
+    }
+    if object.kind == "Secret" {
+        let keys = object.at("data").entries().chain(object.at("stringData").entries());
+        data.set("data", Node::from_entries(keys.map(|(key, _)| (key, "".into()))));
+        data.remove("stringData");
+    } else if let Some(config) = object.at("spec.template.spec.data").as_str() {
+        *data.entry_at("spec.template.spec.data") = yaml::to_file(&talos::public(config)).into();
+    }
+    Object::parsed(data, String::new())
+}

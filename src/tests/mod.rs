@@ -1,0 +1,1 @@
+//! Tests of the parts that the command line cannot reach.

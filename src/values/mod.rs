@@ -1,0 +1,132 @@
+//! Helm's values: files and flags layered into one tree for each release.
+
+mod resource;
+mod set;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+pub use resource::{Chart, Resource};
+pub use set::{ReadFile, SetFlag, SetKind};
+
+use crate::diagnostic::{self, Diagnostic, Result, Warnings};
+use crate::source::Source;
+use crate::text;
+use crate::yaml::{self, Node, Value};
+
+/// The values of one release, as the user gave them.
+#[derive(Clone, Debug)]
+pub struct Given {
+    pub values: Node,
+    /// The GitOps resource that held them, if one did.
+    pub resource: Option<Resource>,
+}
+
+/// One document of a values file.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub values: Node,
+    pub resource: Option<Resource>,
+    /// The document's number in its file, and the keys that lead to the values in it.
+    /// An item of a list has no such path.
+    pub home: Option<(usize, &'static [&'static str])>,
+}
+
+/// The lines that `helm get values` prints above the values.
+const HELM_HEADINGS: [&str; 2] = ["USER-SUPPLIED VALUES", "COMPUTED VALUES"];
+
+/// Reads the layers of one file.
+pub fn parse(source: &Arc<Source>, warnings: &mut Warnings) -> Result<Vec<Layer>> {
+    // For a release with no values, the heading and `null` are not YAML together.
+    let bare = HELM_HEADINGS.iter().find_map(|heading| source.text.strip_prefix(heading));
+    if bare.is_some_and(|rest| matches!(rest.trim_start_matches(':').trim(), "null" | "{}")) {
+        return Ok(Vec::new());
+    }
+    let mut layers = Vec::new();
+    let mut others = Vec::new();
+    for (index, document) in yaml::load(source, warnings)?.into_iter().enumerate() {
+        let mut values = document.node.floats();
+        if values.is_null() {
+            continue;
+        }
+        if values.as_map().is_none() {
+            let error = Diagnostic::error(format!("values must be a map, not {}", values.sort()));
+            let help = text::lookalike(values.text());
+            let help = help.unwrap_or_else(|| "write `key: value` lines".to_owned());
+            return Err(error.at(values.span()).help(help).into());
+        }
+        if resource::is_object(&values) {
+            resource::collect(values, Some(index), &mut layers, &mut others)?;
+            continue;
+        }
+        values.make_map().retain(|key, node| !(node.is_null() && HELM_HEADINGS.contains(&key.as_str())));
+        layers.push(Layer { values, resource: None, home: Some((index, &[])) });
+    }
+    resource::settle(&mut layers, others, warnings)?;
+    Ok(layers)
+}
+
+/// Merges `layers` in order and then `flags` in Helm's order. Each resource is a release of its
+/// own, and plain layers go to all of them.
+pub fn merge(layers: Vec<Layer>, flags: &[SetFlag], read_file: &ReadFile<'_>) -> Result<Vec<Given>> {
+    let mut plain = Node::map();
+    let mut releases: IndexMap<(String, String), Given> = IndexMap::new();
+    for Layer { values, resource, .. } in layers {
+        let Some(resource) = resource else {
+            releases.values_mut().for_each(|given| overlay(&mut given.values, values.clone()));
+            overlay(&mut plain, values);
+            continue;
+        };
+        let identity = (resource.namespace.text().to_owned(), resource.release.text().to_owned());
+        let fresh = || Given { values: plain.clone(), resource: Some(resource) };
+        overlay(&mut releases.entry(identity).or_insert_with(fresh).values, values);
+    }
+    let mut releases: Vec<Given> = releases.into_values().collect();
+    if releases.is_empty() {
+        releases.push(Given { values: plain, resource: None });
+    }
+    let mut flags: Vec<&SetFlag> = flags.iter().collect();
+    flags.sort_by_key(|flag| flag.kind);
+    for given in &mut releases {
+        let mut padding = 0;
+        let applied = flags.iter().map(|flag| flag.apply(&mut given.values, read_file, &mut padding));
+        diagnostic::all(applied)?;
+    }
+    Ok(releases)
+}
+
+/// Lays `upper` over `base`: maps merge, and anything else replaces.
+pub fn overlay(base: &mut Node, upper: Node) {
+    match (&mut base.value, upper.value) {
+        (Value::Map(base_map), Value::Map(upper_map)) => {
+            for (key, node) in *upper_map {
+                overlay(base_map.entry(key).or_default(), node);
+            }
+            base.origin = upper.origin.or(base.origin.take());
+        }
+        (_, value) => *base = Node { value, origin: upper.origin },
+    }
+}
+
+/// Fills in what `values` leaves out. A null stays, so that the default is gone.
+pub fn fill_defaults(values: &mut Node, defaults: &Node) {
+    let Some(map) = values.as_map_mut() else { return };
+    for (key, default) in defaults.entries() {
+        match map.get_mut(key) {
+            Some(given) => fill_defaults(given, default),
+            None => drop(map.insert(key.to_owned(), default.clone())),
+        }
+    }
+}
+
+/// Drops the nulls that deleted a default, as Helm does before it shows values.
+pub fn drop_deleted(values: &mut Node, defaults: &Node) {
+    for (key, default) in defaults.entries() {
+        match values.get_mut(key) {
+            Some(given) if given.is_null() => drop(values.remove(key)),
+            Some(given) => drop_deleted(given, default),
+            None => {}
+        }
+    }
+}

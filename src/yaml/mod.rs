@@ -1,0 +1,15 @@
+//! YAML as Helm reads and writes it.
+
+mod emit;
+pub mod events;
+pub mod go;
+pub mod json;
+mod load;
+mod node;
+mod scalar;
+mod scalar_style;
+
+pub use emit::{inline, is_plain, to_file, to_yaml};
+pub use load::{Document, key_text, load, load_text};
+pub use node::{Map, Node, Origin, Value};
+pub use scalar::resolve;
