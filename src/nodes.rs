@@ -14,6 +14,10 @@ use crate::yaml::Node;
 const OWN_LABELS: &str = "poolctl/labels";
 const OWN_TAINTS: &str = "poolctl/taints";
 
+/// Cluster API names a child after its parent and a dash, cut to this length, and random characters.
+const STEM_LENGTH: usize = 58;
+const RANDOM_LENGTH: usize = 5;
+
 /// Tells which group a Node belongs to.
 pub struct Membership<'a> {
     release: &'a Release,
@@ -51,34 +55,38 @@ impl<'a> Membership<'a> {
         {
             return None;
         }
-        // A MachineSet is named after its pool with one more part, and a Machine with two.
-        // Cutting exactly that many is what keeps `gpu` from claiming the nodes of `gpu-large`.
-        fn parent(name: &str) -> Option<&str> {
-            name.rsplit_once('-').map(|(parent, _)| parent)
-        }
         let owner_kind = node.annotation("cluster.x-k8s.io/owner-kind");
-        let by_owner = node
+        let set = node
             .annotation("cluster.x-k8s.io/owner-name")
-            .filter(|_| owner_kind.is_none_or(|kind| kind == "MachineSet"))
-            .and_then(parent);
-        let by_name = || {
-            node.annotation("cluster.x-k8s.io/machine")
-                .filter(|_| owner_kind.is_none())
-                .and_then(parent)
-                .and_then(parent)
-        };
-        match self
-            .by_machine
-            .get(node.name.as_str())
-            .copied()
-            .or(node.label(keys::DEPLOYMENT_NAME))
-            .or(by_owner)
-            .or_else(by_name)
-        {
-            Some(object) => self.pools.get(object).copied(),
-            None => self.listed.get(node.name.as_str()).copied(),
+            .filter(|_| owner_kind.is_none_or(|kind| kind == "MachineSet"));
+        // A Machine is named after its MachineSet, unless that name was cut.
+        let machine = node
+            .annotation("cluster.x-k8s.io/machine")
+            .filter(|name| owner_kind.is_none() && name.len() < STEM_LENGTH + RANDOM_LENGTH);
+        match (
+            self.by_machine.get(node.name.as_str()).copied().or(node.label(keys::DEPLOYMENT_NAME)),
+            set.or(machine.and_then(parent)),
+        ) {
+            (Some(object), _) => self.pools.get(object).copied(),
+            (None, Some(set)) => self.pool_of_set(set),
+            (None, None) => self.listed.get(node.name.as_str()).copied(),
         }
     }
+
+    /// Exactly one part comes off the name, so `gpu` cannot claim the nodes of `gpu-large`.
+    fn pool_of_set(&self, set: &str) -> Option<&'a Pool> {
+        if set.len() < STEM_LENGTH + RANDOM_LENGTH {
+            return self.pools.get(parent(set)?).copied();
+        }
+        // The stem may have been cut, and then it can fit several pools.
+        let mut fitting =
+            self.pools.values().filter(|pool| format!("{}-", pool.object).get(..STEM_LENGTH) == set.get(..STEM_LENGTH));
+        fitting.next().filter(|_| fitting.next().is_none()).copied()
+    }
+}
+
+fn parent(name: &str) -> Option<&str> {
+    name.rsplit_once('-').map(|(parent, _)| parent)
 }
 
 #[derive(Clone, Debug, Serialize)]

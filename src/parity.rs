@@ -143,7 +143,9 @@ impl Check<'_> {
             plan::compare(theirs, &ours, &Explainer::new(their_values, values, None))
         });
         let found = found.unwrap_or_default();
-        let values: Vec<Cause> = found.values.into_iter().map(|value| value.what).collect();
+        let mut seen = std::collections::HashSet::new();
+        let values: Vec<Cause> =
+            found.values.into_iter().map(|value| value.what).filter(|cause| seen.insert(cause.key.clone())).collect();
         Ok(PoolParity {
             name,
             namespace,
@@ -174,7 +176,10 @@ impl Check<'_> {
                 data_text(&Node::from_entries([("metadata.name", name.into())].into_iter().chain(fields)))
             };
             (side(&theirs.name, |change| &change.old), side(&ours.name, |change| &change.new))
-        } else if self.as_data || theirs.text.is_empty() {
+        } else if self.as_data
+            || theirs.text.is_empty()
+            || theirs.at("metadata.labels").entries().any(|(key, _)| is_tool_key(key))
+        {
             (data_text(&as_data(theirs)), data_text(&as_data(ours)))
         } else {
             (theirs.body(), ours.body())
@@ -183,11 +188,15 @@ impl Check<'_> {
     }
 }
 
-/// An object's data without what a trip through JSON or through Helm 4 would change.
+fn is_tool_key(key: &str) -> bool {
+    [manifest::keys::POST_RENDER_PREFIX, manifest::keys::FLUX_PREFIX].iter().any(|prefix| key.starts_with(prefix))
+}
+
+/// An object's data without what a trip through JSON, Helm 4 or Flux would change.
 fn as_data(object: &Object) -> Node {
     let mut data = object.data().clone();
-    if let Some(annotations) = data.entry("metadata").get_mut("annotations").and_then(Node::as_map_mut) {
-        annotations.retain(|key, _| !key.starts_with("postrenderer.helm.sh/"));
+    for section in ["labels", "annotations"] {
+        data.entry("metadata").entry(section).make_map().retain(|key, _| !is_tool_key(key));
     }
     data.walk_mut(&mut |node| {
         let void =

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::manifest::{MACHINE_SET, Object, Objects, TALOS_TEMPLATE, keys, talos};
-use crate::yaml::{self, Node};
+use crate::yaml::Node;
 
 pub const INSTANCE_TYPE: &str = "VirtualMachineClusterInstancetype";
 
@@ -68,8 +68,8 @@ fn without_secrets(object: Object) -> Object {
         let keys = object.at("data").entries().chain(object.at("stringData").entries());
         data.set("data", Node::from_entries(keys.map(|(key, _)| (key, "".into()))));
         data.remove("stringData");
-    } else if let Some(config) = object.at("spec.template.spec.data").as_str() {
-        *data.entry_at("spec.template.spec.data") = yaml::to_file(&talos::public(config)).into();
+    } else {
+        talos::hide_secrets(data.entry_at("spec.template.spec"));
     }
     Object::parsed(data, String::new())
 }

@@ -1,6 +1,8 @@
-//! Small helpers for text that people read.
+//! Small helpers for text.
 
 use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
 
 /// The candidate most like `word`, if any is close enough to be what was meant.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -58,6 +60,12 @@ pub fn brief(text: &str) -> String {
     let cut: String = text.chars().take(80).collect();
     let more = if cut.len() < text.len() { "…" } else { "" };
     format!("{}{more}", visible(&cut).replace('\n', "\\n"))
+}
+
+/// The first six hex digits of the SHA-256 of `text`.
+pub fn digest(text: &str) -> String {
+    let digest = Sha256::digest(text);
+    format!("{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2])
 }
 
 /// `1 pool`, `2 pools`.

@@ -46,6 +46,24 @@ impl Kubectl {
         Ok(command)
     }
 
+    /// Helm keeps its choice of cluster from a post-renderer, which would then guard another one.
+    /// Only Linux shows the parent's arguments.
+    pub fn check_follows_parent(&self) -> Result<()> {
+        #[cfg(unix)]
+        let parent =
+            std::fs::read(format!("/proc/{}/cmdline", std::os::unix::process::parent_id())).unwrap_or_default();
+        #[cfg(not(unix))]
+        let parent = Vec::new();
+        let parent = String::from_utf8_lossy(&parent);
+        let flags = [("--kube-context", self.context.is_some()), ("--kubeconfig", self.kubeconfig.is_some())];
+        let lost = flags.into_iter().find(|(flag, own)| !own && parent.split(['\0', '=']).any(|word| word == *flag));
+        let Some((flag, _)) = lost else { return Ok(()) };
+        let error = Diagnostic::error(format!(
+            "Helm was given {flag}, and does not pass it on: --live could read another cluster"
+        ));
+        Err(error.help(format!("give the same {flag} to poolctl, with --post-renderer-args")).into())
+    }
+
     fn read(mut command: Command) -> Result<Vec<Object>> {
         let text = encoding::utf8("kubectl's output", disk::output(command.args(["-o", "json"]))?)?;
         manifest::objects(&Source::new("kubectl's output", text, SourceKind::Objects))

@@ -23,7 +23,7 @@ pub struct StateArgs {
     files: Vec<PathBuf>,
     /// Read the state from the cluster, through kubectl
     #[arg(long)]
-    live: bool,
+    pub live: bool,
     #[command(flatten)]
     pub kubectl: Kubectl,
 }

@@ -19,6 +19,9 @@ pub const RELEASE_NAMESPACE: &str = "meta.helm.sh/release-namespace";
 pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 pub const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 pub const HOOK: &str = "helm.sh/hook";
+/// Helm 4 and Flux add keys under these as they write a manifest out anew.
+pub const POST_RENDER_PREFIX: &str = "postrenderer.helm.sh/";
+pub const FLUX_PREFIX: &str = "helm.toolkit.fluxcd.io/";
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// On the pod of every reconcile Job, ours and the chart's.

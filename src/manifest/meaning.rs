@@ -27,7 +27,10 @@ const KUBEADM_DEFAULTS: Defaults<'_> = &[
 
 /// In a machine template an empty map can be a choice, as in KubeVirt's `bridge: {}`.
 /// Only these are known to mean nothing there.
-const PLAIN_MAPS: [&str; 11] = [
+const PLAIN_MAPS: [&str; 14] = [
+    "spec",
+    "virtualMachineBootstrapCheck",
+    "diskOffering",
     "metadata",
     "labels",
     "annotations",
@@ -42,9 +45,10 @@ const PLAIN_MAPS: [&str; 11] = [
 ];
 
 /// Labels and annotations that tools keep their own books in.
-const BOOKKEEPING: [&str; 6] = [
+const BOOKKEEPING: [&str; 7] = [
+    keys::FLUX_PREFIX,
     "meta.helm.sh/",
-    "postrenderer.helm.sh/",
+    keys::POST_RENDER_PREFIX,
     "kubectl.kubernetes.io/",
     "machinedeployment.clusters.x-k8s.io/",
     "cluster.x-k8s.io/conversion-data",
@@ -65,7 +69,7 @@ pub fn of(object: &Object, provider: Option<Defaults<'_>>) -> Node {
     let own = defaults.iter().map(|(path, value)| ((*path).to_owned(), value));
     let provided = provider.unwrap_or_default().iter().map(|(path, value)| (format!("template.spec.{path}"), value));
     for (path, value) in own.chain(provided) {
-        let default = yaml::resolve(value).map_or_else(|| Node::from(*value), Node::from);
+        let default = yaml::resolve(value).filter(|_| !value.is_empty()).map_or_else(|| Node::from(*value), Node::from);
         if *spec.at(&path) == default || is_respelled(&path, spec.at(&path), &default) {
             spec.remove_at(&path);
         }
@@ -107,10 +111,7 @@ fn drop_voids(node: &mut Node, careful: bool) {
     node.walk_mut(&mut |node| {
         let Some(map) = node.as_map_mut() else { return };
         map.retain(|key, child| {
-            // An emptied map of defaults is as void as an absent one.
-            let plain = !careful
-                || PLAIN_MAPS.contains(&key.as_str())
-                || matches!(key.as_str(), "spec" | "virtualMachineBootstrapCheck");
+            let plain = !careful || PLAIN_MAPS.contains(&key.as_str());
             !(child.is_empty() && (plain || !matches!(child.value, Value::Map(_))))
         });
     });

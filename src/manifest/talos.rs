@@ -16,23 +16,37 @@ const RUNTIME_VALUES: [&str; 8] = [
     "dns-ip",
 ];
 
-/// Keys whose values are secret, or are known only to the running cluster. A taint has a `key` too,
-/// but private keys stand only beside a `crt` or under one of these.
-const PRIVATE_KEYS: [&str; 13] = [
-    "token",
-    "id",
-    "secret",
-    "ca",
-    "acceptedCAs",
-    "aggregatorCA",
-    "serviceAccount",
-    "auth",
-    "clientIdentity",
-    "privateKey",
-    "passphrase",
-    "nameservers",
-    "ip",
+/// What only the running cluster knows. The two sides of a plan cannot be compared on these.
+const RUNTIME_PATHS: [&str; 7] = [
+    "machine.token",
+    "machine.ca",
+    "machine.network.nameservers",
+    "cluster.id",
+    "cluster.secret",
+    "cluster.token",
+    "cluster.ca",
 ];
+
+/// What poolctl renders, and knows to hold no secret. Of anything else only a digest is kept.
+const PUBLIC_PATHS: [&str; 16] = [
+    "version",
+    "persist",
+    "machine.type",
+    "machine.features",
+    "machine.install",
+    "machine.network.searchDomains",
+    "machine.network.extraHostEntries",
+    "machine.nodeLabels",
+    "machine.registries.mirrors",
+    "machine.kubelet.image",
+    "machine.kubelet.extraConfig",
+    "cluster.clusterName",
+    "cluster.controlPlane",
+    "cluster.network",
+    "cluster.discovery",
+    OTHER,
+];
+const OTHER: &str = "digestOfOtherSettings";
 
 fn variable<'a>(job: &'a Object, name: &str) -> Option<&'a str> {
     let mut variables = container(job)?.get("env").items().iter();
@@ -62,27 +76,30 @@ pub fn recreates(job: &Object) -> bool {
 
 /// What a pool's Talos template holds or will hold, without secrets.
 pub fn settings(pool: &PoolObjects<'_>) -> Option<Node> {
-    let (version, config) = match pool.bootstrap_template.filter(|found| found.kind == TALOS_TEMPLATE) {
-        Some(template) if template.at("spec.template.spec.data").is_null() => return None,
-        Some(template) => {
-            let spec = template.at("spec.template.spec");
-            (spec.get("talosVersion").text().to_owned(), public(spec.get("data").text()))
-        }
+    let mut spec = match pool.bootstrap_template.filter(|found| found.kind == TALOS_TEMPLATE) {
+        Some(template) => template.at("spec.template.spec").clone(),
         None => from_our_job(pool.job?).or_else(|| from_chart_job(pool.job?))?,
     };
-    Some(Node::from_entries([("talosVersion", version.into()), ("data", config)]))
+    hide_secrets(&mut spec);
+    if let Some(config) = spec.get("data").as_str().and_then(|text| yaml::load_text("", text).ok()) {
+        spec.set("data", config);
+    }
+    Some(spec)
 }
 
-fn from_our_job(job: &Object) -> Option<(String, Node)> {
+fn from_our_job(job: &Object) -> Option<Node> {
     let anchors = text::join(RUNTIME_VALUES.map(|name| format!("&{name} x")), ", ");
-    let text = format!("inputs: [{anchors}]\n{}", variable(job, "MACHINE_CONFIG")?);
-    let mut config = public(&text);
+    let mut config = yaml::load_text("", &format!("inputs: [{anchors}]\n{}", variable(job, "MACHINE_CONFIG")?)).ok()?;
     config.remove("inputs");
-    Some((variable(job, "TALOS_VERSION")?.to_owned(), config))
+    Some(Node::from_entries([
+        ("generateType", "none".into()),
+        ("talosVersion", variable(job, "TALOS_VERSION")?.into()),
+        ("data", yaml::to_file(&config).into()),
+    ]))
 }
 
 /// The chart's Job has the whole template in a here-document.
-fn from_chart_job(job: &Object) -> Option<(String, Node)> {
+fn from_chart_job(job: &Object) -> Option<Node> {
     let script = container(job)?.get("command").items().last()?.text();
     let lines = script.lines().skip_while(|line| !line.starts_with("apiVersion: bootstrap."));
     let mut text = text::join(lines.take_while(|line| *line != "EOF"), "\n");
@@ -90,26 +107,39 @@ fn from_chart_job(job: &Object) -> Option<(String, Node)> {
         text = text.replace(&format!("${{{name}}}"), variable(job, name)?);
     }
     let template = yaml::load_text("", &(text.replace("\\$", "$") + "\n")).ok()?;
-    let spec = template.at("spec.template.spec");
-    Some((spec.get("talosVersion").text().to_owned(), public(spec.get("data").as_str()?)))
+    Some(template.at("spec.template.spec").clone()).filter(|spec| spec.has("data"))
 }
 
-/// A machine configuration without its secrets. Text that can't be read may hide some, so it goes whole.
-pub fn public(config: &str) -> Node {
-    let mut node = yaml::load_text("", config).unwrap_or_default();
-    if node.as_map().is_none() {
-        return Node::map();
+/// Takes every secret out of a template's `spec.template.spec`. Doing it twice changes nothing more.
+pub fn hide_secrets(spec: &mut Node) {
+    for key in ["configPatches", "strategicPatches"] {
+        if let Some(patches) = spec.get_mut(key).filter(|patches| patches.is_collection()) {
+            *patches = digest(patches);
+        }
     }
-    strip(&mut node);
-    node
+    let Some(text) = spec.get("data").as_str() else { return };
+    // Text that cannot be read as one map goes whole into the digest.
+    let mut rest =
+        yaml::load_text("", text).ok().filter(|config| config.as_map().is_some()).unwrap_or_else(|| text.into());
+    let mut public = Node::map();
+    RUNTIME_PATHS.iter().for_each(|path| drop(rest.remove_at(path)));
+    for path in PUBLIC_PATHS {
+        if let Some(found) = rest.remove_at(path) {
+            *public.entry_at(path) = found;
+        }
+    }
+    public.walk_mut(&mut |node| {
+        if node.has("aliases") {
+            node.remove("ip");
+        }
+    });
+    rest.walk_mut(&mut |node| node.as_map_mut().into_iter().for_each(|map| map.retain(|_, child| !child.is_empty())));
+    if !rest.is_empty() {
+        public.set(OTHER, digest(&rest));
+    }
+    spec.set("data", yaml::to_file(&public));
 }
 
-fn strip(node: &mut Node) {
-    if let yaml::Value::List(items) = &mut node.value {
-        items.iter_mut().for_each(strip);
-    }
-    let Some(map) = node.as_map_mut() else { return };
-    map.retain(|key, _| !PRIVATE_KEYS.contains(&key.as_str()) && !key.ends_with("Secret"));
-    // A node's label may have any name.
-    map.iter_mut().filter(|(key, _)| *key != "nodeLabels").for_each(|(_, child)| strip(child));
+fn digest(node: &Node) -> Node {
+    text::digest(&yaml::to_yaml(node)).into()
 }

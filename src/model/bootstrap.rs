@@ -6,12 +6,16 @@ use serde::Serialize;
 
 use super::common::Talos;
 use super::input::group::{Group, NodeUpdates};
+use super::input::shared::ApiVersion;
 use super::input::{entries, items};
 use super::kubelet::Reservations;
 use super::labels::{self, Labels, Taint};
 use super::provider::{Machine, Request};
 use super::reader::Reader;
 use crate::profile::Family;
+
+/// What v1beta2's schema allows for one kubelet flag's value.
+const FLAG_LENGTH: usize = 1024;
 
 /// What a change to the bootstrap configuration does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +83,13 @@ impl Bootstrap {
         }
         if !bootstrap.labels.is_empty() {
             bootstrap.kubelet_args.insert("node-labels".to_owned(), labels::flag(&bootstrap.labels));
+        }
+        let too_long = bootstrap.kubelet_args.iter().find(|(_, value)| value.len() > FLAG_LENGTH);
+        if let Some((name, _)) = too_long.filter(|_| request.common.api_version == ApiVersion::V1beta2) {
+            let error = request
+                .place
+                .error(format!("the kubelet flag {name} is longer than the limit of {FLAG_LENGTH} characters"));
+            reader.note(error.help("labels under node.cluster.x-k8s.io travel on the Machine, and don't count"));
         }
         bootstrap
     }

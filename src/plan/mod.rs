@@ -20,7 +20,7 @@ use crate::text;
 use crate::yaml::Node;
 
 /// From the least disruptive to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     /// Nothing changes
@@ -75,7 +75,7 @@ pub struct Field {
 pub struct Findings {
     pub actions: BTreeSet<Action>,
     pub changes: Vec<Acting<Field>>,
-    /// Each value once, with the most disruptive action that it has.
+    /// Each value once for each action that it has, the most disruptive first.
     pub values: Vec<Acting<Cause>>,
     /// The pool rolls only because a template is spelled or ordered differently.
     pub spelling_only: bool,
@@ -92,7 +92,7 @@ impl Findings {
         self.changes.sort_by_key(|change| std::cmp::Reverse(change.action));
         self.values.sort_by_key(|value| std::cmp::Reverse(value.action));
         let mut seen = std::collections::HashSet::new();
-        self.values.retain(|value| seen.insert(value.what.key.clone()));
+        self.values.retain(|value| seen.insert((value.action, value.what.key.clone())));
     }
 }
 

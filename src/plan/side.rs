@@ -128,8 +128,9 @@ impl<'a> Side<'a> {
     /// Warns when this side drops a template that outgoing machines still need.
     pub(super) fn pruning_note(&self, namespace: &str, before: &PoolObjects<'_>) -> Option<String> {
         let old = before.machine_template.filter(|old| !old.is_kept())?;
-        self.objects.find(&old.kind, namespace, &old.name).is_none().then(|| {
-            "the old template leaves the manifest, and pruning it can stall the roll: render with state, or use poolctl.keepTemplates".to_owned()
-        })
+        self.objects
+            .find(&old.kind, namespace, &old.name)
+            .is_none()
+            .then(|| "pruning the old template can stall the roll: use --live or poolctl.keepTemplates".to_owned())
     }
 }

@@ -56,7 +56,8 @@ fn size_after(new: &Object, live: Option<u32>) -> (u32, &'static str) {
         // The autoscaler may have gone all the way, whatever count the manifest starts from.
         (fixed, None, Some((_, max))) => (max.max(fixed.unwrap_or(0)), "maximum"),
         (Some(fixed), ..) => (fixed, "replicas"),
-        (None, Some(live), Some((min, max))) => (live.clamp(min, max), "live"),
+        // A patch leaves the live count in place, even above a new maximum.
+        (None, Some(live), Some((min, _))) => (live.max(min), "live"),
         (None, Some(live), None) => (live, "live"),
         (None, None, None) => (1, "replicas"),
     }
@@ -73,7 +74,10 @@ pub fn scaling_note(new: &Object, live: Option<u32>, has_changes: bool) -> Optio
             let removed = format!("this removes {} of {live}", text::count((live - after) as usize, "machine"));
             Some(reset.map_or(removed.clone(), |reset| format!("{reset}: {removed}")))
         }
-        None => reset.filter(|_| has_changes || live != pinned),
+        None => reset.filter(|_| has_changes || live != pinned).or_else(|| {
+            let above = live?.checked_sub(bounds(new)?.1).filter(|above| *above > 0)?;
+            Some(format!("the pool is above its maximum, so {} may be removed", text::count(above as usize, "machine")))
+        }),
     }
 }
 

@@ -141,40 +141,32 @@ impl Judge<'_> {
         let renamed = self.is_renamed(Reference::BOOTSTRAP);
         let (old, new) = (self.old.bootstrap_template, self.new.bootstrap_template);
         let Some(reference) = Reference::at(self.new.deployment, Reference::BOOTSTRAP) else { return };
-        let is_talos = reference.kind == TALOS_TEMPLATE;
-        let (before, after) = (talos::settings(self.old), talos::settings(self.new));
-        if is_talos && after.is_some() {
-            return self.talos(reference.name, renamed, before.zip(after));
+        if reference.kind == TALOS_TEMPLATE {
+            return self.talos(reference.name, renamed, talos::settings(self.old), talos::settings(self.new));
         }
         if renamed {
             return self.renamed_template(Reference::BOOTSTRAP, old, new);
         }
         let Some((old, new)) = old.zip(new) else { return };
         for change in meaning::changes(old, new, None) {
-            let action = match change.path.starts_with("spec.") {
-                true if is_talos => Action::Blocked,
-                true => Action::Stale,
-                false => Action::Update,
-            };
+            let action = if change.path.starts_with("spec.") { Action::Stale } else { Action::Update };
             self.record(action, &new.kind, &new.name, change);
         }
     }
 
-    fn talos(&mut self, name: &str, renamed: bool, settings: Option<(Node, Node)>) {
+    fn talos(&mut self, name: &str, renamed: bool, old: Option<Node>, new: Option<Node>) {
         let blamed = self.found.values.len();
         let action = match self.new.job {
             _ if renamed => Action::Roll,
             Some(job) if talos::recreates(job) => Action::Stale,
             _ => Action::Blocked,
         };
-        match settings {
-            Some((old, new)) => {
+        match (old, new) {
+            (Some(old), Some(new)) => {
                 exact(&old, &new).into_iter().for_each(|change| self.record(action, TALOS_TEMPLATE, name, change))
             }
-            None if !renamed => {
-                self.note("the old side has no Talos template or Job, so the bootstrap configuration was not compared")
-            }
-            None => {}
+            (None, Some(_)) if !renamed => self.note("the old side has no Talos template, so that was not compared"),
+            _ => {}
         }
         if renamed {
             self.real_roll = true;
@@ -184,8 +176,7 @@ impl Judge<'_> {
             && self.found.changes.iter().any(|change| change.what.object.starts_with(TALOS_TEMPLATE))
         {
             self.note(
-                "the Talos template is immutable, so its Job will fail and even new machines get the old one: \
-                 set nodeUpdates to in-place or replace (an extension), or delete the template first",
+                "the Talos template is immutable, so even new machines get the old one; nodeUpdates is the way out",
             );
         }
     }
@@ -226,7 +217,7 @@ impl Judge<'_> {
         if self.found.actions.contains(&Action::Roll) {
             self.found.spelling_only = !self.real_roll;
             if self.found.spelling_only {
-                self.note("only spelling or order differs, and the machines would be the same: undo it, or use --keep-names with state");
+                self.note("only spelling or order differs: undo it, or use --keep-names");
             }
             if surge::strategy(deployment).get("type").text() == "OnDelete" {
                 self.note("the strategy is OnDelete: each machine is replaced only when someone deletes it");

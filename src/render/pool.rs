@@ -2,22 +2,20 @@
 
 use minijinja::value::Serde;
 use minijinja::{Value, context};
-use sha2::{Digest, Sha256};
 
 use super::{Renderer, Template};
 use crate::diagnostic::Result;
 use crate::manifest::{KUBEADM_TEMPLATE, Object, TALOS_TEMPLATE};
 use crate::model::{Pool, Updates, names};
 use crate::profile::Family;
+use crate::text;
 
 const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
 /// What leaves room for the hash in a Job's name, which is a label value.
 const JOB_STEM_LENGTH: usize = 56;
 
-/// `stem` and the first six hex digits of the SHA-256 of `text`.
-fn hashed(stem: &str, text: &str) -> String {
-    let digest = Sha256::digest(text);
-    format!("{stem}-{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2])
+fn hashed(stem: &str, body: &str) -> String {
+    format!("{stem}-{}", text::digest(body))
 }
 
 fn bootstrap_template(pool: &Pool, kind: &'static str, version: &str, text: &str) -> Value {

@@ -52,7 +52,12 @@ fn surge_line(surge: &Surge) -> Option<String> {
 fn reasons(pool: &PoolPlan, verbose: bool) -> Vec<(Action, Vec<String>)> {
     let mut all: Vec<(Action, Vec<String>)> = Vec::new();
     for &action in [&pool.action].into_iter().chain(&pool.also) {
-        let values = pool.values.iter().filter(|value| value.action == action);
+        // An update that comes along with something worse, from the same values, is no news.
+        let has_worse = |key: &str| pool.values.iter().any(|other| other.action > action && other.what.key == key);
+        let values = pool
+            .values
+            .iter()
+            .filter(|value| value.action == action && !(action == Action::Update && has_worse(&value.what.key)));
         let mut lines: Vec<String> = values
             .map(|value| match action {
                 Action::Create => format!("{} is new{}", value.what.key, location(&value.what)),
@@ -60,7 +65,6 @@ fn reasons(pool: &PoolPlan, verbose: bool) -> Vec<(Action, Vec<String>)> {
                 _ => cause_line(&value.what),
             })
             .collect();
-        // An update that comes along with something worse, from the same values, is no news.
         if action == Action::Update && action != pool.action && lines.is_empty() && !pool.values.is_empty() && !verbose
         {
             continue;

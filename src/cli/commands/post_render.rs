@@ -50,6 +50,9 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     for (flag, used) in [("--keep-names", args.keep_names), ("--deny", !args.deny.is_empty() && args.from.is_none())] {
         used.then(|| rendering.state.require(flag)).transpose()?;
     }
+    if rendering.state.live {
+        rendering.state.kubectl.check_follows_parent()?;
+    }
     let mut stream = manifest::documents(&Disk::Working.source(stdin, SourceKind::Objects)?)?;
     if !args.allow_empty && stream.iter().all(|object| object.kind.is_empty()) {
         let error = Diagnostic::error("the input has no objects, and Helm would delete everything in the release");

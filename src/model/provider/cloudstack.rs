@@ -15,7 +15,15 @@ pub const PROVIDER: Provider = Provider {
     shape: Settings::shape,
     read,
     size,
-    server_defaults: &[],
+    // The provider's webhook writes these out when they are empty.
+    server_defaults: &[
+        ("sshKey", ""),
+        ("diskOffering.customSizeInGB", "0"),
+        ("diskOffering.device", ""),
+        ("diskOffering.filesystem", ""),
+        ("diskOffering.label", ""),
+        ("diskOffering.mountPath", ""),
+    ],
     immutable: Some(&["offering", "template", "diskOffering", "sshKey", "details", "affinity", "affinityGroupIDs"]),
     sources: &[],
 };
@@ -34,7 +42,7 @@ section! {
         "affinity" affinity: Affinity = ALL,
         /// Existing affinity groups, in place of `affinity`.
         "affinityGroupIDs" affinity_groups: List<String> = ALL,
-        /// Networks in place of the failure domain's.
+        /// Networks in place of the failure domain's. Each needs its name.
         "networks" networks: List<Reference> = ALL,
         /// A data disk.
         "diskOffering" disk: Disk = ALL,
@@ -83,8 +91,11 @@ fn read(request: &Request<'_>, reader: &mut Reader<'_>) -> Option<Machine> {
     let settings = request.settings::<Settings>(reader)?;
     let offering = reader.require(&settings.offering, &settings.place, "offering");
     let template = reader.require(&settings.template, &settings.place, "template");
-    for reference in offering.into_iter().chain(template).chain(items(&settings.networks)) {
+    for reference in offering.into_iter().chain(template) {
         identify(&reference.name, &reference.id, &reference.place, reader);
+    }
+    for network in items(&settings.networks) {
+        reader.require(&network.name, &network.place, "name");
     }
     if let Some(disk) = &settings.disk {
         identify(&disk.name, &disk.id, &disk.place, reader);

@@ -1,0 +1,37 @@
+//! Measurements that need Cozystack's charts or a quiet machine. `docs/performance.md` and
+//! `docs/testing.md` say how to run them.
+
+mod charts;
+mod differential;
+mod draw;
+mod scale;
+mod speed;
+#[path = "../support/mod.rs"]
+mod support;
+mod timing;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+const USAGE: &str = "usage: cargo bench --bench measure -- speed CHARTS
+       cargo bench --bench measure -- scale
+       cargo bench --bench measure -- differential PROFILE CHARTS FIRST_SEED COUNT
+CHARTS is packages/apps of a checkout of Cozystack.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let passed = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["speed", charts] => speed::run(Path::new(charts)),
+        ["scale"] => scale::run(),
+        ["differential", profile, charts, first, count] => {
+            let first: u64 = first.parse().expect(USAGE);
+            differential::run(profile, Path::new(charts), first..first + count.parse::<u64>().expect(USAGE))
+        }
+        [] => {
+            eprintln!("{USAGE}");
+            true
+        }
+        _ => panic!("{USAGE}"),
+    };
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
