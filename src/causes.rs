@@ -235,7 +235,8 @@ fn differences(old: &PoolValues, new: &PoolValues) -> Vec<(String, Cause)> {
         }
         // Named as on the side that sets it more closely: a group's key over one that it inherits.
         let (new_key, old_key) = (new.source_key(&key), old.source_key(&key));
-        let dropped = old_key.starts_with("nodeGroups.") && !new_key.starts_with("nodeGroups.") && new.is_group();
+        let inherits_now = old_key.starts_with("nodeGroups.") && !new_key.starts_with("nodeGroups.") && new.is_group();
+        let dropped = !from.is_null() && (to.is_null() || inherits_now);
         if found.last().is_none_or(|(last, _)| *last != key) {
             found.push((key, Cause::new(if dropped { old_key } else { new_key }, from, to)));
         }

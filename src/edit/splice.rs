@@ -162,7 +162,14 @@ impl<'a> Page<'a> {
 
     fn inline(&self, node: &Node) -> String {
         match self.json {
-            true => serde_json::to_string(node).unwrap_or_default(),
+            true => {
+                // JSON leaves these raw, and YAML would take some for line ends.
+                let escape = |c: char| match c {
+                    '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' => format!("\\u{:04x}", c as u32),
+                    _ => c.to_string(),
+                };
+                serde_json::to_string(node).unwrap_or_default().chars().map(escape).collect()
+            }
             false => yaml::inline(node),
         }
     }

@@ -22,5 +22,5 @@ pub use bootstrap::Updates;
 pub use derive::PoolValues;
 pub use labels::{NodeSettings, Taint};
 pub use pool::Pool;
-pub use release::{Release, Scope, top_level};
+pub use release::{Release, Scope, fallback_warning, top_level};
 pub use target::{Overrides, Target};

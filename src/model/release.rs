@@ -12,7 +12,7 @@ use super::pool::Pool;
 use super::provider::Request;
 use super::reader::{At, Place, Reader};
 use super::target::Target;
-use crate::diagnostic::{Result, Warnings};
+use crate::diagnostic::{Diagnostic, Result, Warnings};
 use crate::state::State;
 use crate::values::{self, Chart};
 use crate::yaml::{self, Node};
@@ -47,6 +47,12 @@ pub fn top_level(chart: Chart) -> Vec<&'static [Field]> {
         Chart::Cluster => vec![ClusterOnly::FIELDS, Shared::FIELDS, Own::FIELDS],
         Chart::Pool => vec![PoolOnly::FIELDS, Group::FIELDS, Shared::FIELDS, Own::FIELDS],
     }
+}
+
+/// For values that lose their last group.
+pub fn fallback_warning() -> Diagnostic {
+    Diagnostic::warning("no group is left, so the chart's default group md0 returns")
+        .help("for a cluster without workers, keep a group with maxReplicas: 0")
 }
 
 impl Release {
@@ -269,8 +275,7 @@ impl Context<'_> {
         let written = self.target.given.values.get("nodeGroups");
         let place = Place::default().child("nodeGroups", written);
         if self.target.has_fallback_groups && !written.is_empty() {
-            let warning = place.warning("no group is left, so the chart's default group md0 returns");
-            reader.note(warning.help("for a cluster without workers, keep a group with maxReplicas: 0"));
+            reader.note(fallback_warning().key(&place.key).at(place.span));
         }
         if !reader.profile.is_cozystack() {
             reader.require(&given.node_groups, &Place::default(), "nodeGroups");

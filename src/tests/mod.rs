@@ -1,1 +1,36 @@
-//! Tests of the parts that the command line cannot reach.
+//! Tests that need more than the command line shows. The rest are in `tests/`.
+
+mod every_field;
+mod fields;
+mod manual;
+mod properties;
+#[cfg(feature = "system-tests")]
+mod recorded;
+mod scalars;
+
+use crate::manifest::Object;
+use crate::model::{Overrides, Release, Scope, Target};
+use crate::render::{Engine, Renderer};
+use crate::source::{Source, SourceKind};
+use crate::state::State;
+use crate::yaml::{self, Node};
+
+fn node(text: &str) -> Node {
+    yaml::load_text("test", text).unwrap()
+}
+
+/// The release that a values file with `text` describes.
+fn release(text: &str) -> Release {
+    let read = || {
+        let layers = crate::values::parse(&Source::new("values.yaml", text, SourceKind::Values), &mut Vec::new())?;
+        let given = crate::values::merge(layers, &[], &|_| unreachable!())?.remove(0);
+        let target = Target::resolve(given, &Overrides::default(), &mut Vec::new())?;
+        Release::read(target, &State::default(), Scope::Pools, &mut Vec::new())
+    };
+    read().unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+fn render(release: &Release) -> Vec<Object> {
+    static ENGINE: std::sync::LazyLock<Engine> = std::sync::LazyLock::new(Engine::default);
+    Renderer::new(&ENGINE, release).unwrap().all(&State::default(), false).unwrap()
+}

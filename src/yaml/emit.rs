@@ -157,7 +157,8 @@ impl Emitter {
             } else if c == '\'' && style == Style::Single {
                 self.write("''");
             } else {
-                self.put(c, indent);
+                // A top-level key starts its line, and is no continuation.
+                self.put(c, if index == 0 { 0 } else { indent });
             }
         }
         self.write(quote);
@@ -176,7 +177,7 @@ impl Emitter {
 
     /// Writes one character of a scalar, indenting each line that is not empty.
     fn put(&mut self, c: char, indent: usize) {
-        if self.column == 0 && !is_break(c) && !self.out.is_empty() {
+        if self.column == 0 && !is_break(c) {
             self.start_line(indent);
         }
         self.out.push(c);

@@ -1,1 +1,21 @@
-//! x
+//! The program, run as users run it. These need nothing but Rust and a shell.
+
+mod bad_input;
+mod boot;
+mod field_reports;
+mod generate;
+mod groups;
+mod labels;
+mod manual;
+mod parity;
+mod plan;
+mod post_render;
+mod split;
+mod state;
+#[path = "../support/mod.rs"]
+mod support;
+mod template;
+
+/// The arguments for the example cluster, with and without extensions.
+const CLUSTER: &str = "-f examples/cluster.yaml";
+const EXTENDED: &str = "-f examples/cluster.yaml --set poolctl.extensions=true";

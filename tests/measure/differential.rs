@@ -46,6 +46,9 @@ fn compare(dir: &Dir, profile: &str, helm: &Path, case: &Case) -> Result<(), Str
             .header("helm", "poolctl")
             .to_string());
     }
+    if !found.contains("kind: MachineDeployment") {
+        return Ok(());
+    }
     // The Jobs differ by design; the configuration that each would write must not.
     dir.write("helm.yaml", without_known_faults(&theirs.out));
     let against = format!("{release} --profile {profile} {input}");

@@ -37,7 +37,7 @@ enum Command {
     },
     /// Add a group
     #[command(after_help = "Example:
-  poolctl groups add batch -f examples/cluster.yaml --instance-type cx1.xlarge --max 20 --dry-run")]
+  poolctl groups add batch -f examples/cluster.yaml --instance-type cx1.xlarge --max 20")]
     Add {
         /// The group
         name: String,
@@ -48,7 +48,7 @@ enum Command {
     },
     /// Change a group
     #[command(after_help = "Example:
-  poolctl groups set db -f examples/vsphere.yaml --label backup=yes --remove-taint dedicated --dry-run")]
+  poolctl groups set db -f examples/vsphere.yaml --label backup=yes --remove-taint dedicated")]
     Set {
         /// The group
         name: String,

@@ -18,8 +18,8 @@ use crate::{report, text};
 /// Say what a change does to each pool, and why
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  poolctl plan -f examples/cluster.yaml --from-values examples/cluster.yaml --set nodeGroups.gpu.diskSize=200Gi
-  poolctl plan -f examples/kubeadm.yaml --profile cozystack-1.6.2 --from-profile cozystack-1.5.4 -o markdown")]
+  poolctl plan -f examples/pool.yaml --from-values examples/pool.yaml --set diskSize=200Gi
+  poolctl plan -f examples/cluster.yaml --from-profile cozystack-1.5.4 -o markdown")]
 pub struct Args {
     /// The release's name [default: poolctl.release in the values]
     release: Option<String>,

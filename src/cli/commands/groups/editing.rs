@@ -90,6 +90,9 @@ impl Editing {
         edit(&mut Groups { editor: &mut editor, release, beneath: &home.beneath }, name)?;
         sources[home.file] = Source::new(&source.name, editor.text(), SourceKind::Values);
         let new = Release::read(target(&sources, &mut ui.warnings)?, &old.state, Scope::Pools, &mut ui.warnings)?;
+        if new.target.has_fallback_groups && !release.target.has_fallback_groups {
+            ui.warnings.push(crate::model::fallback_warning());
+        }
         let pools = plan_between(&old, new)?;
 
         ui.settle()?;

@@ -1,0 +1,146 @@
+//! Every field, changed alone: its verdict, its cause, and that it survives `split`.
+
+use super::{fields, node, release, render};
+use crate::manifest::Objects;
+use crate::model::Release;
+use crate::parity::Check;
+use crate::plan::{self, Action, PoolPlan, Side};
+use crate::profile::{self, Family, Profile};
+use crate::render::Engine;
+use crate::split::{self, Form};
+use crate::state::State;
+use crate::values::{self, Chart};
+use crate::yaml::{self, Node};
+
+struct Case {
+    name: String,
+    old: Release,
+    new: Release,
+    action: String,
+    cause: String,
+}
+
+fn base(profile: &Profile) -> Node {
+    let mut values = node(
+        "{poolctl: {release: kubernetes-demo, namespace: tenant-demo, extensions: true}, nodeGroups: {a: {minReplicas: 1, maxReplicas: 3}, b: {minReplicas: 1, maxReplicas: 3}}}",
+    );
+    *values.entry_at("poolctl.profile") = profile.name.into();
+    let (base, other) = match profile.provider.as_str() {
+        "vsphere" => ("{template: t, networks: [net]}", "{template: u, networks: [net]}"),
+        "cloudstack" => ("{offering: {name: o}, template: {name: t}}", "{offering: {name: p}, template: {name: t}}"),
+        "docker" => ("{}", "{customImage: i}"),
+        _ => return values,
+    };
+    let groups = "{a: {machineConfig: a}, b: {machineConfig: other}}";
+    values::overlay(
+        &mut values,
+        node(&format!("{{version: v1.33.4, machineConfigs: {{a: {base}, other: {other}}}, nodeGroups: {groups}}}")),
+    );
+    values
+}
+
+fn cases() -> Vec<Case> {
+    let rows = node(include_str!("../../testdata/fields.yaml"));
+    let (mut cases, mut used) = (Vec::new(), std::collections::HashSet::new());
+    for profile in profile::all() {
+        let family = match profile.family {
+            Family::Talos => "talos",
+            Family::Kubeadm => "kubeadm",
+            Family::Capi => "capi",
+        };
+        let entries = fields::entries(profile, Chart::Cluster);
+        let has_children = |path: &str| {
+            entries.iter().any(|other| other.path.strip_prefix(path).is_some_and(|rest| rest.starts_with(['.', '['])))
+        };
+        for path in entries.iter().map(|entry| &entry.path).filter(|path| !has_children(path)) {
+            let row_name =
+                path.replace("nodeGroups.NAME.machine.", "machine.").replace("machineConfigs.NAME.", "machine.");
+            let row = rows.get(&row_name);
+            assert!(!row.is_null(), "testdata/fields.yaml needs a row for {row_name}");
+            used.insert(row_name);
+            let pick = |key: &str| {
+                let by_family = ["talos", "capi"].iter().any(|family| row.get(key).has(family));
+                if by_family { row.get(key).get(family) } else { row.get(key) }
+            };
+            // Only vSphere's values are valid under the profile that it changes to.
+            if path == "poolctl.profile" && profile.family == Family::Capi && profile.provider != "vsphere" {
+                continue;
+            }
+            let own_key = path.split('[').next().unwrap().replace("NAME", "a");
+            let key = row.get("key").as_str().unwrap_or(&own_key);
+            let mut values = base(profile);
+            match path.starts_with("machineConfigs") {
+                true if row.has("with") => {
+                    values::overlay(values.entry_at("machineConfigs.a"), row.at("with.machine").clone())
+                }
+                false if row.has("with") => values::overlay(values.entry_at("nodeGroups.a"), row.get("with").clone()),
+                _ => {}
+            }
+            let mut read = |value: &Node| {
+                if !value.is_null() {
+                    *values.entry_at(key) = value.clone();
+                }
+                release(&yaml::to_file(&values))
+            };
+            cases.push(Case {
+                name: format!("{} under {}", path, profile.name),
+                old: read(pick("from")),
+                new: read(pick("to")),
+                action: pick("action").text().to_owned(),
+                cause: row.get("cause").as_str().unwrap_or(key).to_owned(),
+            });
+        }
+    }
+    let unused: Vec<_> =
+        rows.entries().map(|(name, _)| name).filter(|name| !name.starts_with("x-") && !used.contains(*name)).collect();
+    assert!(unused.is_empty(), "rows for no field: {unused:?}");
+    cases
+}
+
+/// The plan for the old side's first pool.
+fn plan_of(old: &Release, new: &Release, with_old_values: bool) -> PoolPlan {
+    let (before, after) = (Objects::new(render(old)), Objects::new(render(new)));
+    let known = if with_old_values { std::slice::from_ref(old) } else { &[] };
+    let pools = plan::plan(
+        &Side::new(&before, known, ""),
+        &Side::new(&after, std::slice::from_ref(new), ""),
+        &State::default(),
+    );
+    pools.into_iter().find(|pool| pool.name == old.pools[0].object && pool.namespace == old.namespace()).unwrap()
+}
+
+#[test]
+fn each_has_its_verdict_and_cause() {
+    let mut faults = Vec::new();
+    for Case { name, old, new, action, cause } in cases() {
+        let found = plan_of(&old, &new, true);
+        let named = found.causes.iter().any(|key| key.starts_with(&cause)) && found.causes.len() == 1;
+        if found.action.word() != action || named == (found.action == Action::None) {
+            faults.push(format!(
+                "{name}: {:?} because of {:?}, not {action} because of {cause}",
+                found.action, found.causes
+            ));
+        }
+        if plan_of(&old, &new, false).action != found.action {
+            faults.push(format!("{name}: the verdict is another from a manifest"));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn each_survives_split() {
+    let check = Check { engine: &Engine::default(), state: &State::default(), against: None, as_data: false };
+    for Case { name, old, new, action, .. } in cases() {
+        let [before, after] = [&old, &new].map(|whole| {
+            let split = split::split(&check, whole, &["a".to_owned()], Form::Values, None, &mut Vec::new());
+            let split = split.unwrap_or_else(|error| panic!("{name}: {error}"));
+            assert!(split.proof.iter().all(|pool| pool.equal), "{name}");
+            release(&split.files[0].1)
+        });
+        assert_eq!(plan_of(&before, &after, true).action.word(), action, "{name}");
+        // No object shows these.
+        let unrendered = |release: &Release| format!("{:?} {:?}", release.pools[0].nodes, release.default_group);
+        assert_eq!(unrendered(&after), unrendered(&new), "{name}");
+    }
+}

@@ -1,0 +1,92 @@
+//! `post-render`, without Helm.
+
+use crate::CLUSTER;
+use crate::support::{Dir, bodies, find, name, objects, of_kind};
+
+const FOREIGN: &str = "---\n# Source: a.yaml\nkind:   ConfigMap   \nmetadata: {name: a}\r\ndata: {k: \"yes\"}\n---\n# only a comment\n--- {kind: Job, metadata: {name: h, annotations: {helm.sh/hook: test}}}\n";
+
+#[test]
+fn replaces_pools_and_jobs_adds_missing_ones_and_passes_the_rest_through() {
+    let dir = Dir::new();
+    let old = dir.run(&format!("template {CLUSTER} --set nodeGroups.gpu=null,nodeGroups.db.diskSize=1Gi,nodeGroups.other.maxReplicas=1,images.kubectl=old")).ok().out;
+    dir.write("in.yaml", format!("{FOREIGN}{old}"));
+    let out = dir.run(&format!("post-render {CLUSTER} < in.yaml")).ok().out;
+    assert!(out.starts_with(FOREIGN));
+    let mut wanted = bodies(&dir.run(&format!("template {CLUSTER}")).ok().out);
+    wanted.extend(bodies(&old).into_iter().filter(|body| body.contains("demo-other")));
+    let mut found = bodies(&out[FOREIGN.len()..]);
+    let _ = (found.sort(), wanted.sort());
+    assert_eq!(found, wanted);
+}
+
+#[test]
+fn with_no_values_every_byte_passes() {
+    let dir = Dir::new();
+    let stream = format!("# first\n{FOREIGN}kind: Last");
+    dir.write("in.yaml", stream.replace("kind: Last", "---\nkind: Last"));
+    assert_eq!(dir.run("post-render < in.yaml").ok().out, dir.read("in.yaml"));
+}
+
+#[test]
+fn input_without_objects_is_refused_unless_allowed() {
+    let dir = Dir::new();
+    for input in ["", "---\n# Source: a.yaml\n"] {
+        dir.write("in.yaml", input);
+        dir.run(&format!("post-render {CLUSTER} < in.yaml")).refuses(&["--allow-empty"]);
+        let allowed = dir.run(&format!("post-render {CLUSTER} --allow-empty < in.yaml")).objects();
+        assert_eq!(of_kind(&allowed, "MachineDeployment").len(), 3);
+    }
+}
+
+#[test]
+fn the_release_and_namespace_come_from_the_stream_when_nothing_names_them() {
+    let dir = Dir::new();
+    dir.run(&format!("template kubernetes-x -n tenant-x {CLUSTER} > in.yaml")).ok();
+    assert_eq!(dir.run(&format!("post-render {CLUSTER} --set poolctl=null < in.yaml")).ok().out, dir.read("in.yaml"));
+    dir.run(&format!("post-render kubernetes-x {CLUSTER} < in.yaml")).refuses(&["namespace tenant-x"]);
+}
+
+#[test]
+fn deny_stops_any_charts_roll_and_keep_names_prevents_a_needless_one() {
+    let dir = Dir::new();
+    dir.run(&format!("template {CLUSTER} > old.yaml")).ok();
+    dir.run(&format!("template {CLUSTER} --set nodeGroups.gpu.resources.memory=32768Mi > new.yaml")).ok();
+    assert_eq!(
+        dir.run("post-render --state old.yaml --deny roll,delete < new.yaml")
+            .exits(1)
+            .warns(&["denied", "only spelling"])
+            .out,
+        ""
+    );
+    let kept = dir.run("post-render --state old.yaml --deny roll,delete --keep-names < new.yaml").objects();
+    let old = objects(&dir.read("old.yaml"));
+    for kind in ["KubevirtMachineTemplate", "MachineDeployment"] {
+        assert_eq!(find(&kept, kind, "gpu"), find(&old, kind, "gpu"));
+    }
+    dir.run(&format!("template {CLUSTER} --set nodeGroups.gpu=null > new.yaml")).ok();
+    dir.run("post-render --state old.yaml --deny delete < new.yaml").exits(1).warns(&["kubernetes-demo-gpu: delete"]);
+    dir.run("post-render --deny roll < new.yaml").refuses(&["--live"]);
+}
+
+#[test]
+fn keep_pools_marks_the_pools_objects_alone() {
+    let out = Dir::new().sh("poolctl template -f examples/pool.yaml | poolctl post-render --keep-pools").objects();
+    let marked: Vec<_> =
+        out.iter().filter(|object| object["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep").collect();
+    assert!(marked.len() == 4 && marked.iter().all(|object| name(object).starts_with("kubernetes-demo-gpu")));
+}
+
+#[test]
+fn errors_reach_the_log_when_helm_hides_them() {
+    let dir = Dir::new();
+    dir.sh("POOLCTL_LOG=log HELM_PLUGIN_DIR=. poolctl post-render --no-such-flag").exits(2);
+    assert!(["log", "last-run.log"].iter().all(|log| dir.read(log).contains("--no-such-flag")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn live_is_refused_when_helm_was_pointed_at_another_cluster() {
+    let dir = Dir::new();
+    dir.program("helm", "poolctl post-render --live --deny roll; exit $?");
+    dir.sh("helm upgrade --kube-context=prod").refuses(&["--kube-context", "another cluster"]);
+}

@@ -1,0 +1,64 @@
+//! `split`. That every field survives it is tested in the library.
+
+use crate::CLUSTER;
+use crate::support::{Dir, find, name, objects, of_kind};
+
+#[test]
+fn each_file_renders_alone_and_the_rest_keeps_its_comments() {
+    let dir = Dir::new();
+    dir.run(&format!("split {CLUSTER} --pool gpu,db --output-dir out")).ok();
+    let whole = dir.run(&format!("template {CLUSTER}")).objects();
+    for (file, pool) in [("nodes-demo-gpu", "gpu"), ("nodes-demo-db", "db"), ("demo", "md0")] {
+        let alone = dir.run(&format!("template --strict -f out/kubernetes-{file}.yaml")).objects();
+        assert_eq!(of_kind(&alone, "MachineDeployment"), [find(&whole, "MachineDeployment", pool)]);
+    }
+    assert!(dir.read("out/kubernetes-demo.yaml").contains("# Cozystack passes these two"));
+}
+
+#[test]
+fn md0_does_not_come_back_when_the_last_group_leaves() {
+    for (example, release, pools) in [
+        ("cluster", "kubernetes-demo", vec!["kubernetes-demo-placeholder"]),
+        ("kubeadm", "kubernetes-classic", vec![]),
+        ("vsphere", "prod", vec![]),
+    ] {
+        let dir = Dir::new();
+        let done = dir.run(&format!("split -f examples/{example}.yaml --output-dir out")).ok();
+        assert_eq!(done.err.contains("bring md0 back"), example == "cluster");
+        let rest = dir.run(&format!("template -f out/{release}.yaml")).objects();
+        assert_eq!(of_kind(&rest, "MachineDeployment").into_iter().map(name).collect::<Vec<_>>(), pools);
+    }
+}
+
+#[test]
+fn an_integer_from_set_keeps_its_text() {
+    let dir = Dir::new();
+    let input =
+        "-f examples/kubeadm.yaml --set nodeGroups.md0.diskSize=21474836480,nodeGroups.builds.diskSize=21474836480";
+    dir.run(&format!("split {input} --pool builds --output-dir out")).ok();
+    for file in ["kubernetes-classic", "kubernetes-nodes-classic-builds"] {
+        dir.run(&format!("template -f out/{file}.yaml")).ok().says(&["storage: \"21474836480\""]);
+    }
+}
+
+#[test]
+fn writes_resources_where_the_profile_has_them() {
+    let dir = Dir::new();
+    dir.run(&format!("split {CLUSTER} --pool gpu --as resources --output-dir out")).ok();
+    let resource = objects(&dir.read("out/kubernetes-nodes-demo-gpu.yaml")).remove(0);
+    assert_eq!(
+        (resource["kind"].as_str(), name(&resource), resource["spec"].get("_cluster")),
+        (Some("KubernetesNodes"), "demo-gpu", None)
+    );
+    dir.run(&format!("parity {CLUSTER} --pool-values gpu=out/kubernetes-nodes-demo-gpu.yaml")).ok();
+    dir.run("split -f examples/kubeadm.yaml --as resources --output-dir out").refuses(&["no KubernetesNodes"]);
+}
+
+#[test]
+fn overwrites_nothing_unless_forced() {
+    let dir = Dir::new();
+    dir.write("out/kubernetes-demo.yaml", "mine: 1\n");
+    dir.run(&format!("split {CLUSTER} --output-dir out")).refuses(&["--force"]);
+    assert_eq!(dir.sh("ls -A out").out, "kubernetes-demo.yaml\n");
+    dir.run(&format!("split demo {CLUSTER} --output-dir other")).refuses(&["does not start with kubernetes-"]);
+}

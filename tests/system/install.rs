@@ -1,0 +1,58 @@
+//! The ways that people get the program. Each builds it anew, unoptimised to save time.
+
+use crate::repository::repository;
+use crate::support::{Dir, ROOT};
+
+/// A folder with a git repository of the working tree in `source`, and the user's Rust toolchain.
+fn with_source() -> Dir {
+    let mut dir = repository();
+    let home = std::env::var("HOME").unwrap();
+    dir.set("CARGO_HOME", format!("{home}/.cargo"));
+    dir.set("RUSTUP_HOME", format!("{home}/.rustup"));
+    // These say where crates come from, and how to get there.
+    let passes = |name: &str| {
+        ["CARGO_HOME", "RUSTUP_HOME"].contains(&name)
+            || ["CARGO_HTTP", "CARGO_NET", "CARGO_REGISTR", "SSL_"].iter().any(|start| name.starts_with(start))
+            || name.to_lowercase().ends_with("_proxy")
+    };
+    for (name, value) in std::env::vars().filter(|(name, _)| passes(name)) {
+        dir.set(&name, value);
+    }
+    dir.set("CARGO_TARGET_DIR", format!("{}/install", env!("CARGO_TARGET_TMPDIR")));
+    let copy = format!(
+        "mkdir source && git -C '{ROOT}' ls-files -z --cached --others --exclude-standard | tar -C '{ROOT}' --null --ignore-failed-read -T - -c | tar -C source -x"
+    );
+    dir.sh(&format!("{copy} && cd source && git init -q && git add . && git commit -qm source")).ok();
+    dir
+}
+
+#[test]
+fn cargo_run_cargo_install_and_pre_commit_each_give_a_program_that_works() {
+    let dir = with_source();
+    let wanted = dir.run("template -f examples/cluster.yaml").ok().out;
+    let readme = dir.read("source/README.md");
+    let first = readme.lines().find(|line| line.starts_with("cargo run")).unwrap();
+    assert_eq!(dir.sh(&format!("cd source && {first}")).ok().out, wanted);
+
+    dir.sh("cargo install --debug --locked --root from-git --git \"file://$PWD/source\" poolctl").ok();
+    dir.sh("cd source && cargo package --no-verify && mkdir ../unpacked && tar -xzf \"$CARGO_TARGET_DIR\"/package/poolctl-*.crate -C ../unpacked --strip-components 1").ok();
+    dir.sh("cargo install --debug --locked --root from-package --path unpacked && rm -r unpacked").ok();
+    for root in ["from-git", "from-package"] {
+        assert_eq!(
+            dir.sh(&format!(
+                "mv source hidden && {root}/bin/poolctl template -f examples/cluster.yaml; mv hidden source"
+            ))
+            .ok()
+            .out,
+            wanted
+        );
+    }
+
+    let config =
+        "repos: [{repo: source, rev: main, hooks: [{id: poolctl-generate, args: [-c, examples/fleet/poolctl.yaml]}]}]";
+    dir.write(".pre-commit-config.yaml", config);
+    dir.edit("examples/fleet/prod.yaml", "50Gi", "60Gi");
+    let quickly =
+        "CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16";
+    dir.sh(&format!("{quickly} pre-commit run --all-files")).exits(1).says(&["updated examples/fleet/rendered"]);
+}

@@ -1,0 +1,63 @@
+//! `nodes sync`, on Node objects.
+
+use serde_json::{Value, json};
+
+use crate::support::Dir;
+use crate::support::server::Server;
+
+#[test]
+fn adds_changes_and_removes_only_its_own() {
+    let dir = Dir::new();
+    let _server = Server::start(&dir, &[]);
+    let node = |name: &str, cluster: &str, set: &str| {
+        let annotations = json!({"cluster.x-k8s.io/cluster-name": cluster, "cluster.x-k8s.io/owner-kind": "MachineSet", "cluster.x-k8s.io/owner-name": set});
+        let spec = json!({"taints": [{"key": "foreign", "effect": "NoExecute", "timeAdded": "2026-01-01T00:00:00Z"}]});
+        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "annotations": annotations, "labels": {"foreign": "1"}}, "spec": spec}).to_string()
+    };
+    let nodes = [
+        node("a", "prod", "prod-db-x7k2p"),
+        node("b", "prod", "prod-db-x7k2p"),
+        node("c", "prod", "prod-db-large-x7k2p"),
+        node("d", "other", "prod-db-x7k2p"),
+    ];
+    dir.write("nodes.json", nodes.concat());
+    dir.sh("kubectl create -f nodes.json").ok();
+    let live = |name: &str| dir.sh(&format!("kubectl get node {name} -o json")).json();
+    // The server adds a not-ready taint of its own.
+    let summary = |name: &str| {
+        let node = live(name);
+        let taints = node["spec"]["taints"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|taint| taint["key"] != "node.kubernetes.io/not-ready");
+        let taints: Vec<Value> = taints.map(|taint| json!([taint["key"], taint["value"]])).collect();
+        json!([node["metadata"]["labels"], taints])
+    };
+    let sync = |more: &str| dir.run(&format!("nodes sync -f examples/vsphere.yaml {more}")).ok();
+    let (original, others) = (summary("a"), [live("c"), live("d")]);
+
+    sync("").says(&["add label tier=db", "add taint dedicated=db:NoSchedule", "2 of 2 nodes to change"]);
+    assert_eq!(summary("a"), original);
+    let own = r#"--set-json 'nodeGroups.db.nodes.b={"labels": {"tier": "primary"}, "taints": [{"key": "dedicated", "value": "primary", "effect": "NoSchedule"}]}'"#;
+    sync(&format!("--apply {own}"));
+    assert_eq!(summary("a"), json!([{"foreign": "1", "tier": "db"}, [["foreign", null], ["dedicated", "db"]]]));
+    assert_eq!(
+        summary("b"),
+        json!([{"foreign": "1", "tier": "primary"}, [["foreign", null], ["dedicated", "primary"]]])
+    );
+    sync(&format!("--apply {own}")).says(&["2 nodes in sync"]);
+    sync("--apply").says(&["change label tier=db", "changed 1 of 2"]);
+    assert_eq!(summary("b"), summary("a"));
+
+    // Another controller taints the node between our read and our write.
+    let kubectl = dir.sh("command -v kubectl").out.trim().to_owned();
+    dir.program("kubectl", &format!("[ \"$1\" = patch ] && mkdir raced 2>/dev/null && {kubectl} taint node a late=1:NoSchedule >&2\nexec {kubectl} \"$@\""));
+    sync("--apply --set nodeGroups.db.labels=null,nodeGroups.db.taints=null").says(&["remove label tier=db"]);
+    assert_eq!(summary("a"), json!([{"foreign": "1"}, [["late", "1"], ["foreign", null]]]));
+    assert_eq!(
+        (summary("b"), &live("b")["spec"]["taints"][0]["timeAdded"]),
+        (original, &json!("2026-01-01T00:00:00Z"))
+    );
+    assert_eq!([live("c"), live("d")], others);
+}
