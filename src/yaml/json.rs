@@ -7,9 +7,9 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
 use super::{Document, Map, Node, Origin, Value};
-use crate::source::{Mark, Source, SourceKind};
+use crate::source::{Mark, Source};
 
-/// Reads `source` as JSON, if it is that. Values hold one object; objects may follow each other.
+/// Reads `source` as JSON, if it is that. Several objects may follow each other, as kubectl prints them.
 pub fn documents(source: &Arc<Source>) -> Option<Vec<Document>> {
     let mut stream = serde_json::Deserializer::from_str(&source.text).into_iter::<Node>();
     let mut documents: Vec<Document> = Vec::new();
@@ -23,7 +23,7 @@ pub fn documents(source: &Arc<Source>) -> Option<Vec<Document>> {
         documents.push(Document { node, range });
     }
     documents.last_mut()?.range.end = source.text.len();
-    (documents.len() == 1 || source.kind == SourceKind::Objects).then_some(documents)
+    Some(documents)
 }
 
 /// Says that all of `node` was written at `mark`.

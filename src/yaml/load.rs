@@ -36,7 +36,7 @@ pub fn load(source: &Arc<Source>, warnings: &mut Warnings) -> Result<Vec<Documen
     };
     match loader.documents() {
         // JSON allows a few things that YAML does not, such as surrogate pairs.
-        Err(error) if loader.broken => json::documents(source).ok_or(error),
+        Err(error) if loader.broken => json::documents(source).filter(|found| found.len() == 1).ok_or(error),
         loaded => loaded,
     }
 }

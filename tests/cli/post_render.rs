@@ -28,6 +28,11 @@ fn with_no_values_every_byte_passes() {
 }
 
 #[test]
+fn json_objects_without_separators_are_no_stream_of_helms() {
+    Dir::new().sh(r#"echo '{"kind": "A"}{"kind": "B"}' | poolctl post-render"#).refuses(&["invalid YAML"]);
+}
+
+#[test]
 fn input_without_objects_is_refused_unless_allowed() {
     let dir = Dir::new();
     for input in ["", "---\n# Source: a.yaml\n"] {
