@@ -73,6 +73,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<Diagnostic> for anyhow::Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Error::from(diagnostic).into()
+    }
+}
+
 /// Collects the warnings of a run.
 pub type Warnings = Vec<Diagnostic>;
 

@@ -168,8 +168,8 @@ impl Check<'_> {
             let mut changes = meaning::changes(theirs, ours, defaults);
             // A live count is the autoscaler's business, and a mark against pruning is ours.
             changes.retain(|change| {
-                !(change.path == "spec.replicas" && ours.annotation(manifest::keys::MAX_SIZE).is_some())
-                    && !change.path.ends_with(manifest::keys::RESOURCE_POLICY)
+                let is_count = change.path == "spec.replicas" && ours.annotation(manifest::keys::MAX_SIZE).is_some();
+                !(is_count || change.path.ends_with(manifest::keys::RESOURCE_POLICY))
             });
             let side = |name: &str, pick: fn(&diff::Change) -> &Node| {
                 let fields = changes.iter().map(|change| (change.path.as_str(), pick(change).clone()));

@@ -44,7 +44,7 @@ pub fn replace_pools(stream: Vec<Object>, release: &Release, rendered: Vec<Objec
     }
     diagnostic::none(errors)?;
     // A template may serve a control plane too.
-    let others = stream.iter().flat_map(|object| Reference::of_control_plane(object));
+    let others = stream.iter().filter_map(Reference::of_control_plane);
     needed.extend(
         others.filter_map(|reference| reference.find(&stream, namespace)).map(|object| object.identity(namespace)),
     );

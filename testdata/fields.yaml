@@ -128,6 +128,7 @@ clusterName: {to: other, action: delete, cause: nodeGroups.a}
 defaultNodeGroup: {to: a, action: none}
 nameOverride: {to: other, action: none}
 host: {to: api.example.org, action: none}
+images.waitForKubeconfig: {to: busybox:1, action: none}
 images.talosCsrSigner: {to: signer:1, action: none}
 _cluster.cpu-allocation-ratio: {to: "4", action: none}
 _cluster.memory-allocation-ratio: {to: "2", action: none}

@@ -25,6 +25,12 @@ pub enum RichFormat {
     Markdown,
 }
 
+impl From<Format> for RichFormat {
+    fn from(format: Format) -> Self {
+        if format == Format::Json { Self::Json } else { Self::Text }
+    }
+}
+
 /// What a command leaves for standard output. Nothing is printed until the command has succeeded.
 #[derive(Default)]
 pub struct Outcome {

@@ -98,7 +98,7 @@ impl Groups<'_> {
                 .at(group.span());
             return Err(error.help("change it with `poolctl groups set`").into());
         }
-        let changed = changes.applied_to(&Node::map())?;
+        let changed = changes.applied_to(&self.usual_machine())?;
         self.open()?;
         let mut group = self.spelled_out(changed);
         group.walk_mut(&mut |node| {
@@ -139,6 +139,15 @@ impl Groups<'_> {
                 .help("`set` and `scale` work here")
         };
         if self.release.target.chart == Chart::Cluster { Ok(()) } else { Err(error().into()) }
+    }
+
+    /// A new group has the default group's machine configuration, or the only one there is.
+    fn usual_machine(&self) -> Node {
+        let values = &self.release.target.values;
+        let default = values.get(GROUPS).get(self.release.default_group.as_deref().unwrap_or_default());
+        let mut configs = values.get("machineConfigs").entries().map(|(name, _)| name);
+        let only = configs.next().filter(|_| configs.next().is_none());
+        Node::from_entries(default.get("machineConfig").as_str().or(only).map(|name| ("machineConfig", name.into())))
     }
 
     /// `group` with the keys that the chart's schema requires, so that Helm takes the file too.

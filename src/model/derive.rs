@@ -43,7 +43,7 @@ impl PoolValues {
             shared.remove("defaultNodeGroup");
         }
         if let Some(images) = shared.get_mut("images") {
-            images.remove("talosCsrSigner");
+            images.make_map().retain(|key, _| !matches!(key.as_str(), "talosCsrSigner" | "waitForKubeconfig"));
         }
         shared.set("poolctl", top.get("poolctl").clone());
         derived

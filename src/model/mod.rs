@@ -9,6 +9,7 @@ pub mod input;
 mod kubelet;
 mod labels;
 pub mod names;
+mod parts;
 mod pool;
 pub mod provider;
 pub mod reader;

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::input::{Field, Gate, Read};
 use crate::diagnostic::{self, Diagnostic, Result, Warnings};
 use crate::profile::{self, Profile};
-use crate::source::Span;
+use crate::source::{Span, char_floor};
 use crate::text;
 use crate::yaml::{self, Node};
 
@@ -27,6 +27,8 @@ impl Place {
 
     /// The place of a key that this map lacks: messages point at the map.
     pub fn missing(&self, key: &str) -> Self {
+        // Each child copies its parent's key, so a huge one would cost its square.
+        let key = &key[..char_floor(key, 400)];
         let key = if self.key.is_empty() { key.to_owned() } else { [&self.key, ".", key].concat() };
         Self { key, span: self.span.clone() }
     }

@@ -18,10 +18,12 @@ pub struct Ratios {
     pub storage: f64,
 }
 
+type OldSize = (&'static str, &'static str);
+
 /// Memory for each CPU, in Gi.
 const SERIES: [(&str, f64); 5] = [("t1", 0.5), ("c1", 1.0), ("s1", 2.0), ("u1", 4.0), ("m1", 8.0)];
 /// CPUs; then the CPUs and memory that the size meant before it had a series.
-const SIZES: [(&str, &str, Option<(&str, &str)>); 8] = [
+const SIZES: [(&str, &str, Option<OldSize>); 8] = [
     ("nano", "250m", Some(("250m", "128Mi"))),
     ("micro", "500m", Some(("500m", "256Mi"))),
     ("small", "1", Some(("1", "512Mi"))),

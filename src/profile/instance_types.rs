@@ -32,8 +32,10 @@ const NETWORK: &[Size] = &[
     ("8xlarge", 64, "128Gi"),
 ];
 
-/// Each series, its sizes, and the endings they come with (`1gi` is for 1Gi huge pages).
-const SERIES: &[(&str, &[&[Size]], &[&str])] = &[
+/// A series' name, its sizes, and the endings that they come with (`1gi` is for 1Gi huge pages).
+type Series = (&'static str, &'static [&'static [Size]], &'static [&'static str]);
+
+const SERIES: &[Series] = &[
     ("u1", &[NANO, SMALL, DOUBLE_MEDIUM, LARGE], &[""]),
     ("d1", &[NANO, SMALL, DOUBLE_MEDIUM, LARGE], &[""]),
     ("o1", &[NANO, SMALL, LARGE], &[""]),

@@ -6,31 +6,21 @@ use minijinja::context;
 use minijinja::value::Serde;
 
 use super::{Renderer, Template};
-use crate::diagnostic::{self, Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::{DEPLOYMENT, Object, Objects, Reference, TALOS_TEMPLATE, meaning};
 use crate::model::{Release, names, provider};
 use crate::state::State;
 use crate::values::Chart;
 use crate::{text, yaml};
 
-/// Refuses a pool whose MachineDeployment another release owns.
+/// Refuses a pool release whose MachineDeployment another release owns.
 pub fn check_ownership(release: &Release, state: &State) -> Result<()> {
-    let mut errors = Vec::new();
-    for pool in &release.pools {
-        let live = state.objects.find(DEPLOYMENT, release.namespace(), &pool.object);
-        let Some(owner) = live.and_then(Object::owner).filter(|owner| *owner != release.name()) else { continue };
-        // A cluster's chart doesn't check this, and adoption passes through such a state.
-        if release.target.chart == Chart::Pool {
-            let message = format!(
-                "the pool {} belongs to the release {}, not to {}",
-                pool.object,
-                text::brief(owner),
-                release.name()
-            );
-            errors.push(Diagnostic::error(message).help("choose another name, or move the pool with `poolctl adopt`"));
-        }
-    }
-    diagnostic::none(errors)
+    let Some(pool) = release.pools.first().filter(|_| release.target.chart == Chart::Pool) else { return Ok(()) };
+    let live = state.objects.find(DEPLOYMENT, release.namespace(), &pool.object);
+    let Some(owner) = live.and_then(Object::owner).filter(|owner| *owner != release.name()) else { return Ok(()) };
+    let message =
+        format!("the pool {} belongs to the release {}, not to {}", pool.object, text::brief(owner), release.name());
+    Err(Diagnostic::error(message).help("choose another name, or move the pool with `poolctl adopt`").into())
 }
 
 /// The live templates of `release` that a MachineSet uses, by kind and name.

@@ -17,6 +17,8 @@ fn add_then_remove_gives_the_file_back() {
         cluster.replace('\n', "\r\n"),
         format!("\u{feff}{}", cluster.trim_end()),
         dir.read("examples/docker.yaml"),
+        dir.read("examples/vsphere.yaml"),
+        dir.read("examples/cloudstack.yaml"),
         HEAD.to_owned(),
         format!("{HEAD}nodeGroups: {{}} # none yet\nhost: h\n"),
         format!("{HEAD}nodeGroups:\n"),

@@ -59,6 +59,8 @@ fn a_pool_that_another_release_owns_is_refused() {
     let dir = Dir::new();
     dir.write("state.yaml", "{kind: MachineDeployment, metadata: {name: kubernetes-demo-gpu, namespace: tenant-demo, annotations: {meta.helm.sh/release-name: kubernetes-demo}}}");
     dir.run("template -f examples/pool.yaml --state state.yaml").refuses(&["belongs to the release kubernetes-demo,"]);
+    dir.edit("state.yaml", "release-name: kubernetes-demo", "release-name: other");
+    dir.run(&format!("template {CLUSTER} --state state.yaml")).ok().warns(&["belongs to the release other"]);
 }
 
 #[test]

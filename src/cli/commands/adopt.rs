@@ -9,7 +9,7 @@ use crate::cli::input::{self, Input};
 use crate::cli::kubectl::Kubectl;
 use crate::cli::live::Needs;
 use crate::cli::ui::{Format, Outcome, Ui};
-use crate::diagnostic::{self, Diagnostic, Error, Result};
+use crate::diagnostic::{self, Diagnostic, Result};
 use crate::manifest::{PoolId, PoolObjects};
 use crate::model::{Release, Scope, Target};
 use crate::parity::{Check, PoolParity};
@@ -80,11 +80,9 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let kubectl = &rendering.state.kubectl;
     let offline = rendering.state.has_files();
     if args.apply && offline {
-        return Err(Error::from(
-            Diagnostic::error("--apply acts on the live cluster, and cannot go by saved state")
-                .help("leave --state out"),
-        )
-        .into());
+        return Err(Diagnostic::error("--apply acts on the live cluster, and cannot go by saved state")
+            .help("leave --state out")
+            .into());
     }
     let overrides = args.input.values.overrides(args.release.as_deref(), ui);
     let targets = args.input.values.targets(&overrides, &mut ui.warnings)?;
@@ -104,11 +102,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     ui.settle()?;
     if proof.iter().any(|pool| !pool.equal) {
         ui.say("the values do not match the live pools, so nothing was changed");
-        return Ok(match args.output {
-            Format::Text => Outcome::styled(report::parity::text(&proof)),
-            Format::Json => Outcome::exact(report::parity::json(&proof)),
-        }
-        .flagged_if(true));
+        return Ok(super::parity::show(args.output.into(), &proof));
     }
 
     let mut stored = Releases { args, kubectl: Some(kubectl).filter(|_| !offline), known: Default::default() };
@@ -119,34 +113,29 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut applied = vec![Vec::new(); subjects.len()];
     loop {
         let live = state.objects.pools("");
-        let moves =
-            diagnostic::all(subjects.iter().map(|subject| stored.of(subject, live.get(&subject.id()), &state)))?;
-        let steps = diagnostic::all(moves.iter().map(Move::next))?;
-        let mut patched = false;
-        for ((pool, (step, objects)), applied) in moves
-            .iter()
-            .zip(&steps)
-            .zip(&mut applied)
-            .filter(|((_, (step, objects)), applied)| args.apply && !objects.is_empty() && !applied.contains(step))
-        {
-            objects.iter().try_for_each(|object| kubectl.patch(object, &pool.patch(*step, object)))?;
-            applied.push(*step);
-            patched = true;
+        let next = |subject| {
+            let pool = stored.of(subject, live.get(&subject.id()), &state)?;
+            Ok((pool.next()?, pool))
+        };
+        let (mut standings, mut patched) = (Vec::new(), false);
+        for (index, ((step, objects), pool)) in diagnostic::all(subjects.iter().map(next))?.into_iter().enumerate() {
+            if args.apply && !objects.is_empty() && !applied[index].contains(&step) {
+                objects.iter().try_for_each(|object| kubectl.patch(object, &pool.patch(step, object)))?;
+                applied[index].push(step);
+                patched = true;
+            }
+            let (namespace, name) = subjects[index].id();
+            standings.push(Standing {
+                name,
+                namespace,
+                owner: pool.objects.last().and_then(|deployment| deployment.owner()).map(str::to_owned),
+                applied: applied[index].clone(),
+                step,
+                next: pool.describe(step, &subjects[index].alone.pools[0].name),
+            });
         }
         if !patched {
-            let standing =
-                |(((subject, pool), (step, _)), applied): (((&Subject, &Move<'_>), &(Step, _)), Vec<Step>)| Standing {
-                    name: subject.alone.pools[0].object.clone(),
-                    namespace: subject.alone.namespace().to_owned(),
-                    owner: pool.objects.last().and_then(|deployment| deployment.owner()).map(str::to_owned),
-                    applied,
-                    step: *step,
-                    next: pool.describe(*step, &subject.alone.pools[0].name),
-                };
-            return Ok(show(
-                args.output,
-                &subjects.iter().zip(&moves).zip(&steps).zip(applied).map(standing).collect::<Vec<_>>(),
-            ));
+            return Ok(show(args.output, &standings));
         }
         state = read_state(&targets)?;
     }

@@ -4,7 +4,7 @@ use crate::cli::input::{self, Input};
 use crate::cli::kubectl::Kubectl;
 use crate::cli::live::Needs;
 use crate::cli::ui::{Format, Outcome, Ui};
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::manifest::Object;
 use crate::model::{Pool, Release, Scope};
 use crate::nodes::{self, Membership, NodePlan};
@@ -56,10 +56,9 @@ pub fn run(Args { command: Command::Sync(args) }: &Args, ui: &mut Ui) -> anyhow:
     let target = input::only(args.input.values.targets(&overrides, &mut ui.warnings)?)?;
     // With labels ignored, a sync would take away every one that was set before.
     if !target.has_extensions() {
-        return Err(Error::from(
-            Diagnostic::error("labels and taints are off for these values").help("set poolctl.extensions: true"),
-        )
-        .into());
+        return Err(Diagnostic::error("labels and taints are off for these values")
+            .help("set poolctl.extensions: true")
+            .into());
     }
     let state = state_args.read(|| Needs::of([&target]).with_machines())?;
     let release = Release::read(target, &state, Scope::Pools, &mut ui.warnings)?;

@@ -10,7 +10,7 @@ use crate::cli::ui::{Outcome, RichFormat, Ui};
 use crate::diagnostic::{self, Diagnostic, Result, Warnings};
 use crate::manifest::{self, Objects};
 use crate::model::Scope;
-use crate::parity::Check;
+use crate::parity::{Check, PoolParity};
 use crate::report;
 use crate::values::{Chart, Given};
 
@@ -59,7 +59,7 @@ pub fn pool_files(arguments: &[(String, PathBuf)], warnings: &mut Warnings) -> R
 }
 
 fn nothing_to_compare(why: &str, help: &str) -> anyhow::Error {
-    diagnostic::Error::from(Diagnostic::error(format!("nothing to compare: {why}")).help(help)).into()
+    Diagnostic::error(format!("nothing to compare: {why}")).help(help).into()
 }
 
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
@@ -97,10 +97,14 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             "pass a cluster's values, or a pool's with --against",
         ));
     }
-    let outcome = match args.output {
-        RichFormat::Text => Outcome::styled(report::parity::text(&pools)),
-        RichFormat::Json => Outcome::exact(report::parity::json(&pools)),
-        RichFormat::Markdown => Outcome::exact(report::parity::to_markdown(&pools)),
+    Ok(show(args.output, &pools))
+}
+
+pub fn show(format: RichFormat, pools: &[PoolParity]) -> Outcome {
+    let outcome = match format {
+        RichFormat::Text => Outcome::styled(report::parity::text(pools)),
+        RichFormat::Json => Outcome::exact(report::parity::json(pools)),
+        RichFormat::Markdown => Outcome::exact(report::parity::to_markdown(pools)),
     };
-    Ok(outcome.flagged_if(pools.iter().any(|pool| !pool.equal)))
+    outcome.flagged_if(pools.iter().any(|pool| !pool.equal))
 }

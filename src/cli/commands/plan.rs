@@ -92,7 +92,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let from_values = !args.from_values.is_empty() || args.from_ref.is_some() || args.from_profile.is_some();
     if !from_values && args.from.is_none() && !rendering.state.is_given() {
         let help = "pass --from-values, --from-ref, --from-profile, --from, --state or --live";
-        return Err(diagnostic::Error::from(Diagnostic::error("there is no old side to plan from").help(help)).into());
+        return Err(Diagnostic::error("there is no old side to plan from").help(help).into());
     }
     if args.keep_names {
         rendering.state.require("--keep-names")?;
@@ -142,10 +142,9 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         false => Side::live(&loaded.state, &new, &loaded.releases, args.release.as_deref(), &namespace),
     };
     if old.is_empty() && new.is_empty() {
-        return Err(diagnostic::Error::from(
-            Diagnostic::error("nothing to plan: neither side has a pool").help("a pool is a MachineDeployment"),
-        )
-        .into());
+        return Err(Diagnostic::error("nothing to plan: neither side has a pool")
+            .help("a pool is a MachineDeployment")
+            .into());
     }
     let pools = plan::plan(&old, &new, &loaded.state);
     ui.settle()?;
@@ -177,7 +176,7 @@ fn old_targets(
             || new
                 .iter()
                 .any(|target| target.given.resource.as_ref().is_some_and(|found| found.release == overrides.release));
-        given.retain(|given| !is_new(given) && !(several && is_other(given)));
+        given.retain(|given| !(is_new(given) || (several && is_other(given))));
         input::targets(given, &overrides, quiet)
     };
     let targets = match (&args.from_ref, config) {

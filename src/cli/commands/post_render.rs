@@ -6,7 +6,7 @@ use crate::cli::disk::Disk;
 use crate::cli::input::{self, Input, Loaded};
 use crate::cli::live::Needs;
 use crate::cli::ui::{Outcome, Ui};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Diagnostic;
 use crate::manifest::{self, Objects};
 use crate::model::Scope;
 use crate::plan::{self, Action, Side};
@@ -56,10 +56,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut stream = manifest::documents(&Disk::Working.source(stdin, SourceKind::Objects)?)?;
     if !args.allow_empty && stream.iter().all(|object| object.kind.is_empty()) {
         let error = Diagnostic::error("the input has no objects, and Helm would delete everything in the release");
-        return Err(Error::from(
-            error.help("Helm 3 sends nothing with --output-dir; if it is meant, pass --allow-empty"),
-        )
-        .into());
+        return Err(error.help("Helm 3 sends nothing with --output-dir; if it is meant, pass --allow-empty").into());
     }
     let mut overrides = given.overrides(args.release.as_deref(), ui);
     post_render::guess_release(&stream, &mut overrides);
@@ -97,7 +94,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             && args.release.is_none();
         if is_nameless && from.is_none() && args.deny.contains(&Action::Delete) {
             let error = Diagnostic::error("the input has no pool, so there is no telling which live pools it drops");
-            return Err(Error::from(error.help("pass the release's name, and its namespace with -n")).into());
+            return Err(error.help("pass the release's name, and its namespace with -n").into());
         }
         let old = match &from {
             Some(objects) => Side::new(objects, &[], &namespace),

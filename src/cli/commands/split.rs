@@ -53,11 +53,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     ui.settle()?;
     if split.proof.iter().any(|pool| !pool.equal) {
         ui.say("nothing was written");
-        return Ok(match args.output {
-            Format::Text => Outcome::styled(report::parity::text(&split.proof)),
-            Format::Json => Outcome::exact(report::parity::json(&split.proof)),
-        }
-        .flagged_if(true));
+        return Ok(super::parity::show(args.output.into(), &split.proof));
     }
 
     let files: Vec<(PathBuf, String)> =

@@ -83,18 +83,16 @@ section! {
 }
 
 section! {
-    pub struct Images passing is_chart_image {
+    pub struct Images {
         /// The reconcile Job's image. It needs kubectl, sh and the usual text tools.
         "kubectl" kubectl: Token = TALOS,
         /// The certificate signer beside the control plane.
         "talosCsrSigner" talos_csr_signer: Token = TALOS,
+        /// Read by the rest of the chart.
+        "waitForKubeconfig" wait_for_kubeconfig: String = ALL,
         /// The workers' system disk, as another patch release of Cozystack names it.
         "containerDisk" container_disk: Token = KUBEADM.extension(),
     }
-}
-
-fn is_chart_image(key: &str) -> bool {
-    key == "waitForKubeconfig"
 }
 
 section! {

@@ -54,9 +54,7 @@ impl Editing {
         let given = &self.input.values;
         let files = given.files();
         if files.is_empty() || files.contains(&Path::new("-")) {
-            return Err(
-                diagnostic::Error::from(Diagnostic::error("there is no file to edit").help("name it with -f")).into()
-            );
+            return Err(Diagnostic::error("there is no file to edit").help("name it with -f").into());
         }
         // In one order, so that two edits cannot wait for each other.
         let folders: std::collections::BTreeSet<_> =
@@ -78,9 +76,7 @@ impl Editing {
         let release = &old.releases[0];
         let name = name.or(release.default_group.as_deref()).or(release.only_pool());
         let name = name.ok_or_else(|| {
-            diagnostic::Error::from(
-                Diagnostic::error("no group was named").help("name one, or set defaultNodeGroup in the values"),
-            )
+            Diagnostic::error("no group was named").help("name one, or set defaultNodeGroup in the values")
         })?;
         let layers = diagnostic::all(sources.iter().map(|source| values::parse(source, &mut Vec::new())))?;
         let home = find_home(&layers, release, name)?;

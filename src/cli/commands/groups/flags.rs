@@ -24,15 +24,12 @@ pub struct Size {
 pub struct Settings {
     #[command(flatten)]
     size: Size,
-    /// The instance type, under Cozystack
-    #[arg(long, value_name = "NAME")]
+    /// The instance type; under the capi profiles, an entry of machineConfigs
+    #[arg(long, value_name = "NAME", visible_alias = "machine-config")]
     instance_type: Option<String>,
     /// The disk's size, under Cozystack
     #[arg(long, value_name = "SIZE")]
     disk_size: Option<String>,
-    /// The entry of machineConfigs, under the capi profiles
-    #[arg(long, value_name = "NAME")]
-    machine_config: Option<String>,
     /// Whether new labels and taints replace the nodes
     #[arg(long, value_name = "HOW", value_parser = ["replace", "in-place"])]
     node_updates: Option<String>,
@@ -98,21 +95,15 @@ impl Settings {
     pub fn changes(&self, removals: &Removals, release: &Release, name: &str) -> Result<Changes> {
         let mut changes = self.size.changes(release, name);
         let profile = release.target.profile;
-        let texts = [
-            ("instanceType", "--instance-type", &self.instance_type, profile.is_cozystack()),
-            ("diskSize", "--disk-size", &self.disk_size, profile.is_cozystack()),
-            ("machineConfig", "--machine-config", &self.machine_config, !profile.is_cozystack()),
-            ("nodeUpdates", "--node-updates", &self.node_updates, true),
-        ];
-        for (key, flag, value, exists) in texts {
-            let Some(value) = value else { continue };
-            if !exists {
-                let error = Diagnostic::error(format!("profile {} has no {flag}", profile.name));
-                return Err(error
-                    .help("Cozystack sizes a group with --instance-type, and the capi profiles with --machine-config")
-                    .into());
-            }
-            changes.fields.push((key, value.as_str().into()));
+        if self.disk_size.is_some() && !profile.is_cozystack() {
+            let error = Diagnostic::error(format!("profile {} has no --disk-size", profile.name));
+            return Err(error.help("the disk is set under `machine`, or in machineConfigs").into());
+        }
+        let machine = if profile.is_cozystack() { "instanceType" } else { "machineConfig" };
+        for (key, value) in
+            [(machine, &self.instance_type), ("diskSize", &self.disk_size), ("nodeUpdates", &self.node_updates)]
+        {
+            changes.fields.extend(value.as_deref().map(|value| (key, value.into())));
         }
         for label in &self.label {
             changes.labels.push(match (label.split_once('='), label.strip_suffix('-')) {
