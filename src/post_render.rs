@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::diagnostic::{self, Diagnostic, Result};
+use crate::diagnostic::{self, Diagnostic, Result, Warnings};
 use crate::manifest::{DEPLOYMENT, Object, Objects, Reference, keys};
 use crate::model::{Overrides, Release};
 use crate::text;
@@ -13,19 +13,22 @@ pub fn guess_release(stream: &[Object], overrides: &mut Overrides) {
         let first = names.next()?;
         names.all(|name| name == first).then(|| first.to_owned())
     }
-    let pools = || stream.iter().filter(|object| object.is(DEPLOYMENT));
-    let clusters = || stream.iter().filter(|object| object.is("Cluster"));
-    let names =
-        pools().map(|pool| pool.at("spec.clusterName").text()).chain(clusters().map(|cluster| cluster.name.as_str()));
-    overrides.likely_objects = (only(names), only(pools().map(|pool| pool.name.as_str())));
-    let namespaces =
-        pools().chain(clusters()).map(|object| object.namespace.as_str()).filter(|namespace| !namespace.is_empty());
+    let pools = stream.iter().filter(|object| object.is(DEPLOYMENT)).map(|pool| pool.name.as_str());
+    overrides.likely_objects = (only(stream.iter().filter_map(cluster_of)), only(pools));
+    let placed = stream.iter().filter(|object| cluster_of(object).is_some() && !object.namespace.is_empty());
+    let namespaces = placed.map(|object| object.namespace.as_str());
     overrides.likely_namespace = only(namespaces).or(overrides.likely_namespace.take());
 }
 
 /// Puts `rendered`, the objects of `release` that have to do with its pools, in place of the
 /// stream's own. A pool that the values don't have stays as it is.
-pub fn replace_pools(stream: Vec<Object>, release: &Release, rendered: Vec<Object>) -> Result<Vec<Object>> {
+pub fn replace_pools(
+    stream: Vec<Object>,
+    release: &Release,
+    rendered: Vec<Object>,
+    warnings: &mut Warnings,
+) -> Result<Vec<Object>> {
+    check_cluster(&stream, release, warnings)?;
     let namespace = release.namespace();
     let stream = Objects::new(stream);
     let ours: HashSet<&str> = release.pools.iter().map(|pool| pool.object.as_str()).collect();
@@ -71,6 +74,34 @@ pub fn replace_pools(stream: Vec<Object>, release: &Release, rendered: Vec<Objec
     }
     result.extend(order.iter().filter_map(|identity| waiting.remove(identity)));
     Ok(result)
+}
+
+/// Another cluster's values would add all their pools to this release.
+fn check_cluster(stream: &[Object], release: &Release, warnings: &mut Warnings) -> Result<()> {
+    let named: Vec<(&Object, &str)> = stream.iter().filter_map(|object| Some((object, cluster_of(object)?))).collect();
+    let Some((_, theirs)) = named.first().filter(|_| named.iter().all(|(_, name)| *name != release.cluster)) else {
+        return Ok(());
+    };
+    let message = format!(
+        "the values are for the cluster {}, and the chart's output for {}",
+        release.cluster,
+        text::brief(theirs)
+    );
+    let help = "check the values, and the release's name";
+    if named.iter().any(|(object, _)| object.is("Cluster")) {
+        return Err(Diagnostic::error(message).help(help).into());
+    }
+    warnings.push(Diagnostic::warning(message).help(help));
+    Ok(())
+}
+
+/// The Cluster that an object is, or that it is a pool of.
+fn cluster_of(object: &Object) -> Option<&str> {
+    if object.is("Cluster") {
+        Some(&object.name)
+    } else {
+        object.is(DEPLOYMENT).then(|| object.at("spec.clusterName").text())
+    }
 }
 
 /// Marks every pool's objects so that `helm uninstall` leaves them, which it does only when the

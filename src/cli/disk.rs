@@ -1,6 +1,6 @@
 //! Reading files: as they are now, or as they were at a git revision.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
@@ -24,6 +24,8 @@ pub struct Revision {
     root: PathBuf,
     /// Every file at that commit, relative to `root`.
     files: BTreeSet<PathBuf>,
+    /// For each file that git sees as renamed since, its old path.
+    renamed: HashMap<PathBuf, PathBuf>,
 }
 
 /// A path as messages show it.
@@ -68,13 +70,17 @@ impl Disk {
         let commit = line(commit.map_err(|_| unknown())?);
         let listing = git(&root, &["ls-tree", "-r", "-z", "--name-only", &commit])?;
         let files = String::from_utf8_lossy(&listing).split_terminator('\0').map(PathBuf::from).collect();
-        Ok(Self::Revision(Revision { name: revision.to_owned(), commit, root, files }))
+        let listing = git(&root, &["diff", "--name-status", "-z", "--find-renames", "--diff-filter=R", &commit, "--"])?;
+        let words: Vec<PathBuf> = String::from_utf8_lossy(&listing).split_terminator('\0').map(PathBuf::from).collect();
+        let renamed = words.as_chunks().0.iter().map(|[_, old, new]| (new.clone(), old.clone())).collect();
+        Ok(Self::Revision(Revision { name: revision.to_owned(), commit, root, files, renamed }))
     }
 
     /// Where `path` is in the repository. A file outside it has no history, and is read as it is.
     fn tracked(&self, path: &Path) -> Option<(&Revision, PathBuf)> {
         let Self::Revision(revision) = self else { return None };
         let inside = real_path(path).strip_prefix(&revision.root).ok()?.to_owned();
+        let inside = revision.renamed.get(&inside).cloned().unwrap_or(inside);
         (path != Path::new("-")).then_some((revision, inside))
     }
 

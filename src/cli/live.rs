@@ -32,7 +32,8 @@ pub struct StateArgs {
 #[derive(Default)]
 pub struct Needs {
     namespaces: BTreeMap<String, Wanted>,
-    machines: bool,
+    /// More of Cluster API's own kinds.
+    more: Vec<&'static str>,
     /// Also the registry Secret of every kubeadm cluster on KubeVirt that is found.
     pub all_registry_secrets: bool,
 }
@@ -68,8 +69,9 @@ impl Needs {
         needs
     }
 
-    pub fn with_machines(self) -> Self {
-        Self { machines: true, ..self }
+    pub fn with(mut self, kind: &'static str) -> Self {
+        self.more.push(kind);
+        self
     }
 
     /// Adds what it takes to compare `objects` with their live selves.
@@ -99,7 +101,7 @@ impl Needs {
         };
         let mut all = Vec::new();
         for (namespace, mut wanted) in self.namespaces {
-            let own = [DEPLOYMENT, MACHINE_SET, HEALTH_CHECK].into_iter().chain(self.machines.then_some("Machine"));
+            let own = [DEPLOYMENT, MACHINE_SET, HEALTH_CHECK].into_iter().chain(self.more.iter().copied());
             wanted.kinds.extend(own.map(|kind| (kind.to_owned(), CLUSTER_API.to_owned())));
             let mut found = list(&namespace, &wanted.kinds)?;
             let pools = found.iter().filter(|object| object.is(DEPLOYMENT) || object.is(MACHINE_SET));

@@ -26,7 +26,11 @@ pub struct Overrides {
 impl Overrides {
     /// The namespace of objects that name none.
     pub fn usual_namespace(&self) -> &str {
-        self.namespace.as_str().or(self.likely_namespace.as_deref()).unwrap_or("default")
+        self.named_namespace().unwrap_or("default")
+    }
+
+    pub fn named_namespace(&self) -> Option<&str> {
+        self.namespace.as_str().or(self.likely_namespace.as_deref())
     }
 
     /// Lets values that don't name their release be taken for `target`'s.

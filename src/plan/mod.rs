@@ -141,12 +141,18 @@ pub fn plan(old: &Side<'_>, new: &Side<'_>, state: &State) -> Vec<PoolPlan> {
                 new.is_fallback(id).then(|| "the values name no group, so the chart's default md0 returns".to_owned()),
             );
         }
+        new.check_losses(old, id, &mut found);
         let mut surge = Surge::default();
-        if let Some(after) = after.filter(|_| before.is_some()) {
-            found.notes.extend(surge::scaling_note(after.deployment, live, !found.actions.is_empty()));
+        if let Some((before, after)) = before.zip(after) {
+            found.notes.extend(surge::scaling_note(
+                before.deployment,
+                after.deployment,
+                live,
+                !found.actions.is_empty(),
+            ));
             if found.actions.contains(&Action::Roll) {
                 surge = Surge::of(after, live, state);
-                found.notes.extend(before.and_then(|before| new.pruning_note(&id.0, before)));
+                found.notes.extend(new.pruning_note(&id.0, before));
             }
         }
         let action = found.actions.pop_last().unwrap_or(Action::None);

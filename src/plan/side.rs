@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::{Action, Findings};
 use crate::causes::Explainer;
-use crate::manifest::{Objects, PoolId, PoolObjects};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::manifest::{DEPLOYMENT, Object, Objects, PoolId, PoolObjects, Reference, TALOS_TEMPLATE};
 use crate::model::{Pool, PoolValues, Release, Scope};
 use crate::state::State;
 use crate::values::Chart;
@@ -13,6 +15,8 @@ pub struct Side<'a> {
     objects: &'a Objects,
     pub(super) pools: BTreeMap<PoolId, PoolObjects<'a>>,
     sources: HashMap<PoolId, (&'a Release, &'a Pool)>,
+    /// The objects are all that a Helm release will hold, so Helm deletes what they lack.
+    pub is_whole_release: bool,
 }
 
 /// Old releases as they would be under the new side's profile, by namespace and name.
@@ -26,7 +30,7 @@ impl<'a> Side<'a> {
             let id = |pool: &Pool| (release.namespace().to_owned(), pool.object.clone());
             sources.extend(release.pools.iter().map(|pool| (id(pool), (release, pool))));
         }
-        Self { objects, pools: objects.pools(usual_namespace), sources }
+        Self { objects, pools: objects.pools(usual_namespace), sources, is_whole_release: false }
     }
 
     /// The live pools that applying `new` would touch: those that it has, and those that its
@@ -72,6 +76,59 @@ impl<'a> Side<'a> {
                 }
         });
         side
+    }
+
+    /// Fails where this manifest cannot be placed in the cluster, as its pools would then pass for
+    /// new ones whatever they replace. `namespace` is none if nothing named one.
+    pub fn check_placed(&self, state: &State, namespace: Option<&str>) -> Result<()> {
+        let is_adrift = |(id, pool): (&PoolId, &PoolObjects<'_>)| {
+            pool.deployment.namespace.is_empty() && state.objects.find(DEPLOYMENT, &id.0, &id.1).is_none()
+        };
+        let error = || {
+            Diagnostic::error("the manifest's pools name no namespace, so their live selves cannot be found")
+                .help("pass the release's namespace with -n")
+        };
+        if namespace.is_none() && self.pools.iter().any(is_adrift) { Err(error().into()) } else { Ok(()) }
+    }
+
+    /// Fails where there is no telling which release this manifest is of, and so which pools it drops.
+    /// `old` is what [`Side::live`] found without the release's name.
+    pub fn check_named(&self, old: &Side<'_>, state: &State) -> Result<()> {
+        let is_near = |live: &Object| self.is_empty() || self.pools.keys().any(|id| id.0 == live.namespace);
+        let has_others =
+            state.objects.iter().any(|live| live.is(DEPLOYMENT) && live.owner().is_some() && is_near(live));
+        let error = || {
+            Diagnostic::error("no live pool is in the manifest, so there is no telling which ones it drops")
+                .help("pass the release's name, and its namespace with -n")
+        };
+        let shows_nothing = self.is_empty() && !self.objects.iter().any(|object| object.is("Cluster"));
+        if old.is_empty() && (has_others || shows_nothing) { Err(error().into()) } else { Ok(()) }
+    }
+
+    /// What this side lacks that `old` had and that the pool still depends on.
+    pub(super) fn check_losses(&self, old: &Side<'_>, id: &PoolId, found: &mut Findings) {
+        let Some((before, after)) = old.pools.get(id).zip(self.pools.get(id)) else { return };
+        let leaves = |object: &&Object| {
+            let is_shared =
+                object.is_from_server() && (object.owner().is_none() || object.owner() != before.deployment.owner());
+            !object.is_kept() && !is_shared && self.objects.find(&object.kind, &id.0, &object.name).is_none()
+        };
+        // A render of pools alone never has the Cluster.
+        let has_cluster = self.is_whole_release || self.sources.is_empty();
+        if old.objects.find("Cluster", &id.0, after.cluster()).filter(leaves).is_some() && has_cluster {
+            found.actions.extend(self.is_whole_release.then_some(Action::Delete));
+            found.notes.push("its Cluster leaves the manifest, and deleting that deletes every machine".to_owned());
+        }
+        let is_used = |object: &&Object| {
+            Reference::both(after.deployment).any(|used| (used.kind, used.name) == (&object.kind, &object.name))
+        };
+        for template in before.all().filter(is_used).filter(leaves).filter(|template| template.kind != TALOS_TEMPLATE) {
+            found.actions.insert(Action::Update);
+            found.notes.push(format!(
+                "{} is in use and leaves the manifest: without it no machine can be made",
+                template.title()
+            ));
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -131,6 +188,6 @@ impl<'a> Side<'a> {
         self.objects
             .find(&old.kind, namespace, &old.name)
             .is_none()
-            .then(|| "pruning the old template can stall the roll: use --live or poolctl.keepTemplates".to_owned())
+            .then(|| "pruning the old template can stall the roll: render with state or keepTemplates".to_owned())
     }
 }

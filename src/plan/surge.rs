@@ -64,8 +64,14 @@ fn size_after(new: &Object, live: Option<u32>) -> (u32, &'static str) {
 }
 
 /// Says when an apply takes machines away without a roll.
-pub fn scaling_note(new: &Object, live: Option<u32>, has_changes: bool) -> Option<String> {
+pub fn scaling_note(old: &Object, new: &Object, live: Option<u32>, has_changes: bool) -> Option<String> {
     let (after, _) = size_after(new, live);
+    let least = bounds(old).map(|(min, _)| min).or(replicas(Some(old))).filter(|_| live.is_none());
+    if let Some(least) =
+        least.filter(|least| *least > after && replicas(Some(new)).or(bounds(new).map(|(_, max)| max)).is_some())
+    {
+        return Some(format!("the pool shrinks from at least {least} to at most {after}: machines are removed"));
+    }
     let pinned = count(new.at("spec.replicas")).filter(|_| bounds(new).is_some());
     let reset =
         pinned.map(|count| format!("spec.replicas is fixed at {count}, so every apply resets the autoscaler's count"));

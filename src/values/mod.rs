@@ -57,7 +57,7 @@ pub fn parse(source: &Arc<Source>, warnings: &mut Warnings) -> Result<Vec<Layer>
             return Err(error.at(values.span()).help(help).into());
         }
         if resource::is_object(&values) {
-            resource::collect(values, Some(index), &mut layers, &mut others)?;
+            resource::collect(values, Some(index), &mut layers, &mut others, warnings)?;
             continue;
         }
         values.make_map().retain(|key, node| !(node.is_null() && HELM_HEADINGS.contains(&key.as_str())));

@@ -48,6 +48,7 @@ pub fn collect(
     document: Option<usize>,
     layers: &mut Vec<Layer>,
     others: &mut Vec<Node>,
+    warnings: &mut Warnings,
 ) -> Result<()> {
     let group = object.get("apiVersion").text().split('/').next().unwrap_or_default();
     let (chart, path): (_, &[&str]) = match (group, object.get("kind").text()) {
@@ -58,7 +59,7 @@ pub fn collect(
             let Value::List(items) = std::mem::take(object.entry("items")).value else {
                 return Err(Diagnostic::error("items must be a list").at(object.span()).into());
             };
-            return items.into_iter().try_for_each(|item| collect(item, None, layers, others));
+            return items.into_iter().try_for_each(|item| collect(item, None, layers, others, warnings));
         }
         _ => {
             others.push(object.get("kind").clone());
@@ -69,6 +70,7 @@ pub fn collect(
         let error = Diagnostic::error("the resource needs a name, as a string").key("metadata.name");
         return Err(error.at(object.get("kind").span()).into());
     }
+    warn_misplaced(&object, chart.is_none(), warnings);
     let resource = chart.map_or_else(|| helm_release(&object), |chart| cozystack(&object, chart));
     let mut values = path.iter().fold(&object, |node, key| node.get(key)).clone();
     if !values.is_null() && values.as_map().is_none() {
@@ -79,6 +81,25 @@ pub fn collect(
     let home = document.map(|document| (document, path));
     layers.push(Layer { values, resource: Some(resource), home });
     Ok(())
+}
+
+/// Values under the wrong key would leave the release with its defaults.
+fn warn_misplaced(object: &Node, is_helm_release: bool, warnings: &mut Warnings) {
+    let strays =
+        object.entries().filter(|(key, _)| !["apiVersion", "kind", "metadata", "spec", "status"].contains(key));
+    let is_near_miss = |key: &str| {
+        key == "nodeGroups" || (key != "values" && text::nearest(key, ["values", "valuesFrom"]) == Some("values"))
+    };
+    let in_spec = object.get("spec").entries().filter(|(key, _)| is_helm_release && is_near_miss(key));
+    for (key, node) in strays.chain(in_spec) {
+        let warning =
+            Diagnostic::warning(format!("unknown key \"{}\" is ignored", text::brief(key))).at(node.key_span());
+        warnings.push(warning.help(if is_helm_release {
+            "values go under spec.values"
+        } else {
+            "values go under spec"
+        }));
+    }
 }
 
 fn cozystack(object: &Node, chart: Chart) -> Resource {

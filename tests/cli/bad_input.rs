@@ -194,3 +194,13 @@ fn no_name_becomes_a_kubectl_flag() {
     dir.run(&format!("template {CLUSTER} --live --namespace=--server=x")).refuses(&["--server=x"]);
     assert!(!dir.path("called").exists());
 }
+
+#[test]
+fn values_in_the_wrong_place_of_a_resource_are_pointed_out() {
+    for (old, new) in [("spec: {}", "spec:\nnodeGroups: {a: {}}"), ("spec: {}", "Spec: {}"), ("  values:", "  Values:")]
+    {
+        let dir = Dir::new();
+        dir.edit("testdata/gitops.yaml", old, new);
+        dir.run("groups list -f testdata/gitops.yaml").ok().warns(&["unknown key", "values go under spec"]);
+    }
+}

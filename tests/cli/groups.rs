@@ -104,11 +104,15 @@ fn a_refused_or_dry_edit_leaves_the_file_untouched() {
         ("add 'a: b' -f examples/cluster.yaml", "not a valid pool name"),
         ("set db -f examples/cluster.yaml --label a=b", "poolctl.extensions"),
         ("scale -f examples/cluster.yaml --max 2", "defaultNodeGroup"),
+        ("set db -f examples/cluster.yaml --disk-size 1Gi --set nodeGroups.db.diskSize=200Gi", "is not saved"),
         ("scale a -f examples/shared.yaml --max 3", "through an anchor"),
         ("remove a -f examples/shared.yaml", "alias"),
     ] {
         dir.run(&format!("groups {edit}")).refuses(&[word]);
     }
+    dir.run(&format!("groups set gpu {CLUSTER} --instance-type u1.large --dry-run"))
+        .ok()
+        .warns(&["changes no rendered object"]);
     dir.run(&format!("groups remove db {CLUSTER} --dry-run")).ok().says(&["delete"]);
     dir.run(&format!("groups set db {CLUSTER} --disk-size 1Gi --deny roll")).exits(1);
     assert_eq!(dir.sh("cksum examples/*.yaml; ls -A examples").out, before);
@@ -118,7 +122,7 @@ fn a_refused_or_dry_edit_leaves_the_file_untouched() {
 fn a_group_that_another_layer_has_is_removed_with_null() {
     let dir = Dir::new();
     dir.write("top.yaml", "nodeGroups:\n  db:\n    maxReplicas: 9\n");
-    dir.run(&format!("groups remove db {CLUSTER} -f top.yaml")).ok().says(&["delete"]);
+    dir.run(&format!("groups remove db {CLUSTER} -f top.yaml")).ok().warns(&["chart does not"]).says(&["delete"]);
     assert_eq!(dir.read("top.yaml"), "nodeGroups:\n  db: null\n");
     dir.run("groups remove md0 -f examples/kubeadm.yaml").ok().says(&["delete"]);
     assert!(dir.read("examples/kubeadm.yaml").contains("  md0: null\n"));

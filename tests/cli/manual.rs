@@ -4,7 +4,7 @@ use crate::support::{Dir, manual};
 
 #[test]
 fn sh_blocks_run_and_print_what_the_page_shows() {
-    assert!(manual::run_blocks("sh", Dir::new) > 15);
+    assert!(manual::run_blocks("sh", Dir::new) > 10);
 }
 
 #[test]

@@ -174,3 +174,16 @@ fn needs_an_old_side_and_a_pool() {
     dir.run(&format!("plan {CLUSTER}")).refuses(&["--from-values"]);
     dir.run("plan --from kubeconfig --to kubeconfig").refuses(&["nothing to plan"]);
 }
+
+#[test]
+fn shrinking_is_noted_without_state_too() {
+    let done =
+        Dir::new().run(&format!("plan {CLUSTER} {FROM} --set nodeGroups.db.minReplicas=0,nodeGroups.db.maxReplicas=1"));
+    done.ok().says(&["from at least 3 to at most 1"]);
+}
+
+#[test]
+fn a_profile_flag_that_hides_the_old_profile_is_pointed_out() {
+    let command = "plan -f examples/kubeadm.yaml --from-values examples/kubeadm.yaml --profile cozystack-1.6.2";
+    Dir::new().run(command).ok().warns(&["--from-profile"]);
+}

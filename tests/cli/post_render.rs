@@ -95,3 +95,51 @@ fn live_is_refused_when_helm_was_pointed_at_another_cluster() {
     dir.program("helm", "poolctl post-render --live --deny roll; exit $?");
     dir.sh("helm upgrade --kube-context=prod").refuses(&["--kube-context", "another cluster"]);
 }
+
+/// State in which Helm's release `kubernetes-demo` owns the example cluster.
+fn installed() -> Dir {
+    let dir = Dir::new();
+    let rendered = dir.run(&format!("template {CLUSTER} -s templates/cluster.yaml")).ok().out;
+    let mut live = objects(&rendered);
+    for object in &mut live {
+        object["metadata"]["uid"] = "1".into();
+        object["metadata"]["annotations"]["meta.helm.sh/release-name"] = "kubernetes-demo".into();
+    }
+    dir.write("live.json", serde_json::Value::from(live).to_string());
+    dir.write("same.yaml", rendered);
+    dir
+}
+
+const GUARD: &str = "poolctl post-render --state live.json --deny roll,delete";
+
+#[test]
+fn a_guard_that_cannot_find_the_live_pools_does_not_pass() {
+    let dir = installed();
+    dir.sh(&format!("{GUARD} < same.yaml")).ok();
+    let unplaced = format!("grep -v '^  namespace:' same.yaml | sed s/v1.34.9/v1.35.6/ | {GUARD}");
+    dir.sh(&unplaced).refuses(&["-n"]);
+    dir.sh(&format!("{unplaced} -n tenant-demo")).exits(1);
+    let renamed = format!("sed s/kubernetes-demo/kubernetes-new/ same.yaml | {GUARD}");
+    dir.sh(&renamed).refuses(&["release's name"]);
+    dir.sh(&format!("{renamed} kubernetes-demo")).exits(1);
+    dir.sh(&format!("{renamed} kubernetes-new")).ok();
+}
+
+#[test]
+fn losing_the_cluster_deletes_every_pool() {
+    let dir = installed();
+    dir.sh("sed 's/^kind: Cluster$/kind: ConfigMap/' same.yaml > lost.yaml").ok();
+    dir.sh(&format!("{GUARD} {CLUSTER} < lost.yaml"))
+        .exits(1)
+        .warns(&["kubernetes-demo-db: delete", "its Cluster leaves"]);
+    dir.run("plan --from same.yaml --to lost.yaml").ok().says(&["its Cluster leaves"]);
+    dir.sh("sed 's/^kind: KubevirtMachineTemplate$/kind: ConfigMap/' same.yaml | poolctl plan --from same.yaml --to -")
+        .says(&["is in use and leaves"]);
+}
+
+#[test]
+fn another_clusters_values_are_refused() {
+    installed()
+        .run(&format!("post-render kubernetes-other {CLUSTER} < same.yaml"))
+        .refuses(&["kubernetes-other", "kubernetes-demo"]);
+}

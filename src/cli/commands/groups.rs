@@ -106,7 +106,7 @@ fn nothing_to_change() -> Diagnostic {
 fn list(release: Option<&str>, format: Format, given: &Input, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let overrides = given.values.overrides(release, ui);
     let targets = given.values.targets(&overrides, &mut ui.warnings)?;
-    let state = given.rendering.state.read(|| Needs::of(&targets).with_machines())?;
+    let state = given.rendering.state.read(|| Needs::of(&targets).with("Machine"))?;
     let releases = input::releases(targets, &state, Scope::Pools, &mut ui.warnings)?;
     let groups = report::groups::groups(&releases, &state);
     Ok(match format {

@@ -60,7 +60,7 @@ pub fn run(Args { command: Command::Sync(args) }: &Args, ui: &mut Ui) -> anyhow:
             .help("set poolctl.extensions: true")
             .into());
     }
-    let state = state_args.read(|| Needs::of([&target]).with_machines())?;
+    let state = state_args.read(|| Needs::of([&target]).with("Machine"))?;
     let release = Release::read(target, &state, Scope::Pools, &mut ui.warnings)?;
     crate::diagnostic::all(args.pool.iter().map(|name| release.pool(name)))?;
     let (kubectl, membership) = (&state_args.kubectl, Membership::new(&release, &state));

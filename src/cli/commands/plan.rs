@@ -141,6 +141,9 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         true => Side::new(&old_objects, &old_releases, &namespace),
         false => Side::live(&loaded.state, &new, &loaded.releases, args.release.as_deref(), &namespace),
     };
+    if args.to.is_some() && !from_values && args.from.is_none() {
+        new.check_placed(&loaded.state, overrides.named_namespace())?;
+    }
     if old.is_empty() && new.is_empty() {
         return Err(Diagnostic::error("nothing to plan: neither side has a pool")
             .help("a pool is a MachineDeployment")
@@ -192,7 +195,10 @@ fn old_targets(
             let last = files.iter().rfind(|path| path.as_os_str() != "-");
             let disk = Disk::at(
                 revision,
-                last.ok_or_else(|| Diagnostic::error("--from-ref needs files").help("pass them with -f"))?,
+                last.ok_or_else(|| {
+                    Diagnostic::error("--from-ref needs files")
+                        .help("pass them with -f; poolctl.yaml is used only when there is no -f or --set")
+                })?,
             )?;
             let (had, lacked): (Vec<&Path>, Vec<&Path>) = files.iter().partition(|path| disk.had(path));
             warnings.extend(
@@ -211,6 +217,15 @@ fn old_targets(
         }
         (None, _) => new.to_vec(),
     };
-    let Some(profile) = &args.from_profile else { return Ok(targets) };
+    let Some(profile) = &args.from_profile else {
+        for target in targets.iter().filter(|_| !overrides.profile.is_null()) {
+            let declared = target.values.at("poolctl.profile");
+            if declared.as_str().is_some_and(|name| name != target.profile.name) {
+                let warning = Diagnostic::warning("--profile applies to the old side too, in place of this one");
+                warnings.push(warning.at(declared.span()).help("to plan a change of profile, pass --from-profile"));
+            }
+        }
+        return Ok(targets);
+    };
     diagnostic::all(targets.iter().map(|target| target.with(target.given.values.clone(), profile, &mut Vec::new())))
 }

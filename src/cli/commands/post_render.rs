@@ -8,7 +8,7 @@ use crate::cli::live::Needs;
 use crate::cli::ui::{Outcome, Ui};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::{self, Objects};
-use crate::model::Scope;
+use crate::model::{Release, Scope};
 use crate::plan::{self, Action, Side};
 use crate::source::SourceKind;
 use crate::{post_render, render, report};
@@ -66,7 +66,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let state = rendering.state.read(|| {
         let mut needs = Needs::of(&targets);
         needs.add_objects(&stream, &namespace);
-        needs
+        if args.deny.contains(&Action::Delete) { needs.with("Cluster") } else { needs }
     })?;
     let loaded = Loaded {
         releases: input::releases(targets, &state, Scope::Pools, &mut ui.warnings)?,
@@ -75,7 +75,8 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     };
 
     if let Some(release) = loaded.releases.first() {
-        stream = post_render::replace_pools(stream, release, loaded.render(release, args.keep_names)?)?;
+        stream =
+            post_render::replace_pools(stream, release, loaded.render(release, args.keep_names)?, &mut ui.warnings)?;
     }
     if args.keep_names {
         stream = render::keep_names(stream, &loaded.state, &namespace);
@@ -85,21 +86,21 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     }
     let stream = Objects::new(stream);
     ui.settle()?;
-    if !args.deny.is_empty() {
+    if args.keep_names || !args.deny.is_empty() {
         let from = args.from.as_deref().map(input::manifest).transpose()?.map(Objects::new);
-        let new = Side::new(&stream, &loaded.releases, &namespace);
-        let is_nameless = new.is_empty()
-            && loaded.releases.is_empty()
-            && overrides.likely_objects.0.is_none()
-            && args.release.is_none();
-        if is_nameless && from.is_none() && args.deny.contains(&Action::Delete) {
-            let error = Diagnostic::error("the input has no pool, so there is no telling which live pools it drops");
-            return Err(error.help("pass the release's name, and its namespace with -n").into());
-        }
+        let mut new = Side::new(&stream, &loaded.releases, &namespace);
+        new.is_whole_release = true;
         let old = match &from {
             Some(objects) => Side::new(objects, &[], &namespace),
             None => Side::live(&loaded.state, &new, &loaded.releases, args.release.as_deref(), &namespace),
         };
+        if from.is_none() {
+            let placed = loaded.releases.first().filter(|release| !release.target.unplaced).map(Release::namespace);
+            new.check_placed(&loaded.state, placed.or(overrides.named_namespace()))?;
+            if args.deny.contains(&Action::Delete) && args.release.is_none() && loaded.releases.is_empty() {
+                new.check_named(&old, &loaded.state)?;
+            }
+        }
         let pools = plan::plan(&old, &new, &loaded.state);
         if super::plan::denies(&args.deny, &pools, ui) {
             ui.say(report::plan::text(&pools, false).trim_end());

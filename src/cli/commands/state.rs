@@ -37,7 +37,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
                 .help("pass -n NAMESPACE"),
         );
     }
-    let mut needs = Needs::of(&targets).with_machines();
+    let mut needs = Needs::of(&targets).with("Machine").with("Cluster");
     // Without values, the state should serve any release of the namespace.
     needs.all_registry_secrets = !args.values.is_given();
     let state = State::new(needs.fetch(&args.kubectl)?);

@@ -87,7 +87,7 @@ fn read(request: &Request<'_>, reader: &mut Reader<'_>) -> Option<Machine> {
             .is_some_and(|cores| u32::try_from(cores).is_ok())
     };
     if let Some(cpu) = cpu.as_ref().filter(|cpu| !is_whole(cpu)) {
-        let error = cpu.place.error(format!("a VM has whole cores, and {} is not a whole number", cpu.text));
+        let error = cpu.place.error(format!("a VM's cores are a whole number without a unit, not {}", cpu.text));
         return reader.report(error.help(format!("write {}", cpu.number.ceil())));
     }
     let given = group.kubelet.as_deref().cloned().unwrap_or_default();

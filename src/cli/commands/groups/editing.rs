@@ -11,11 +11,12 @@ use crate::diagnostic::{self, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::edit::groups::Groups;
 use crate::manifest::Objects;
+use crate::model::input::group::Group;
 use crate::model::{Release, Scope};
-use crate::plan::{PoolPlan, Side};
+use crate::plan::{Action, PoolPlan, Side};
 use crate::render::Renderer;
 use crate::source::{Source, SourceKind};
-use crate::values::{self, Layer};
+use crate::values::{self, Layer, SetFlag};
 use crate::yaml::Node;
 use crate::{encoding, text};
 
@@ -80,6 +81,7 @@ impl Editing {
         })?;
         let layers = diagnostic::all(sources.iter().map(|source| values::parse(source, &mut Vec::new())))?;
         let home = find_home(&layers, release, name)?;
+        check_not_overridden(&given.flags(), release, name)?;
 
         let (source, (_, encoding)) = (sources[home.file].clone(), &decoded[home.file]);
         let mut editor = Editor::new(&source.name, &source.text, home.document, home.base)?;
@@ -91,6 +93,10 @@ impl Editing {
         }
         let pools = plan_between(&old, new)?;
 
+        if editor.text() != source.text {
+            ui.warnings.extend(doubts(&editor, release, name, &pools));
+        }
+
         ui.settle()?;
         let denied = plan::denies(&self.verdict.deny, &pools, ui);
         let writes = !denied && !self.dry_run && editor.text() != source.text;
@@ -100,6 +106,33 @@ impl Editing {
         ui.say(&format!("{} {}", if writes { "wrote" } else { "did not change" }, text::visible(&source.name)));
         Ok(self.verdict.show(&pools).flagged_if(denied))
     }
+}
+
+/// A flag that sets the group would hide from the plan what the file's new value does.
+fn check_not_overridden(flags: &[SetFlag], release: &Release, name: &str) -> Result<()> {
+    let by_flags = values::merge(Vec::new(), flags, &|_| Ok(String::new()))?.swap_remove(0).values;
+    let touched = match release.only_pool() {
+        Some(_) => Group::FIELDS.iter().any(|field| by_flags.has(field.key)),
+        None => by_flags.get("nodeGroups").has(name),
+    };
+    let error = || {
+        Diagnostic::error(format!("a --set flag changes the group {name} too, and is not saved"))
+            .help("leave that flag out")
+    };
+    if touched { Err(error().into()) } else { Ok(()) }
+}
+
+/// What may surprise the user about an edit that is valid.
+fn doubts(editor: &Editor, release: &Release, name: &str, pools: &[PoolPlan]) -> Option<Diagnostic> {
+    if release.target.profile.has_pool_chart() && editor.get(&["nodeGroups", name]).is_some_and(Node::is_null) {
+        let warning = Diagnostic::warning(format!(
+            "{name} is now null here, which poolctl accepts and Cozystack's chart does not"
+        ));
+        return Some(warning.help("for Helm, delete the group from every file that has it"));
+    }
+    let warning = Diagnostic::warning("this edit changes no rendered object")
+        .help("where a group has both `resources`, its instance type is not used");
+    pools.iter().all(|pool| pool.action == Action::None).then_some(warning)
 }
 
 /// The last document that has the group, or else that has groups, or else the last of all.
