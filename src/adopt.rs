@@ -3,6 +3,7 @@
 //! Nothing is remembered between runs: the step follows from the live objects and from what Helm
 //! has stored, so an interrupted move is simply run again.
 
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
 use base64::Engine;
@@ -49,11 +50,13 @@ impl Stored {
     }
 
     /// Saved state has none of Helm's records, so there a release holds whatever names it as owner.
-    pub fn by_annotations(state: &State, namespace: &str, release: &str) -> Self {
-        let owned =
-            state.objects.iter().filter(|object| object.namespace == namespace && object.owner() == Some(release));
-        let objects: Vec<Object> = owned.cloned().collect();
-        Self { installed: !objects.is_empty(), objects: Objects::new(objects), unsettled: None }
+    pub fn by_annotations(state: &State) -> HashMap<(String, String), Self> {
+        let mut owned: HashMap<_, Vec<Object>> = HashMap::new();
+        for (object, owner) in state.objects.iter().filter_map(|object| Some((object, object.owner()?))) {
+            owned.entry((object.namespace.clone(), owner.to_owned())).or_default().push(object.clone());
+        }
+        let stored = |objects| Self { objects: Objects::new(objects), installed: true, unsettled: None };
+        owned.into_iter().map(|(release, objects)| (release, stored(objects))).collect()
     }
 
     fn find(&self, object: &Object) -> Option<&Object> {
@@ -115,7 +118,7 @@ pub fn objects_of<'a>(pool: Option<&PoolObjects<'a>>, state: &'a State) -> Resul
         .filter(|set| set.deployment_name() == Some(&deployment.name));
     let old =
         sets.flat_map(Reference::both).filter_map(|reference| reference.find(&state.objects, &deployment.namespace));
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     // The Talos template belongs to the control plane, and each release runs a Job of its own.
     Ok(old
         .chain(pool.all())

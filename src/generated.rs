@@ -14,7 +14,8 @@ pub fn text(heading: &str, objects: &[Object]) -> String {
     let mut text = String::with_capacity(stream.len() + 200);
     // Names are hashed by now, so the line of spaces that whitespace hooks would strip can go.
     for line in [heading].into_iter().chain(stream.trim_end().lines()) {
-        text.extend([line.trim_end_matches([' ', '\t']), "\n"]);
+        text.push_str(line.trim_ascii_end());
+        text.push('\n');
     }
     text
 }

@@ -102,10 +102,17 @@ pub fn div(a: f64, b: f64) -> f64 {
 
 /// Small whole numbers need no decimal arithmetic.
 fn exact(a: f64, b: f64, result: f64) -> Option<f64> {
-    [a, b, result].iter().all(|number| number.fract() == 0.0 && number.abs() < 9e15).then_some(result)
+    [a, b, result].into_iter().all(is_small_whole).then_some(result)
+}
+
+fn is_small_whole(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() < 9e15
 }
 
 fn decimal(number: f64) -> BigDecimal {
+    if is_small_whole(number) {
+        return (number as i64).into();
+    }
     BigDecimal::from_str(&format!("{number:e}")).unwrap_or_default()
 }
 

@@ -29,6 +29,8 @@ type Overrides = BTreeMap<String, Arc<Source>>;
 pub struct Engine {
     env: Environment<'static>,
     overrides: Arc<Overrides>,
+    /// The embedded templates that print several objects. Only their output is searched for separators.
+    streams: Vec<&'static str>,
 }
 
 impl Default for Engine {
@@ -75,7 +77,9 @@ impl Engine {
             "network",
             context! { pods => "10.243.0.0/16", services => "10.95.0.0/16", domain => "cluster.local" },
         );
-        Self { env, overrides }
+        let streams =
+            embedded().into_iter().filter(|(_, text)| text.contains("\n---\n")).map(|(name, _)| name).collect();
+        Self { env, overrides, streams }
     }
 
     /// Renders the template `name`, without final line ends.
@@ -94,7 +98,12 @@ impl Engine {
 
     /// Renders the template `name` and adds its objects to `out`.
     pub(super) fn objects(&self, name: &str, context: Value, file: &'static str, out: &mut Vec<Object>) -> Result<()> {
-        let text = self.text(name, context)?;
+        let mut text = self.text(name, context)?;
+        if self.overrides.is_empty() && !self.streams.contains(&name) {
+            text.push('\n');
+            out.push(Object::rendered(text, file));
+            return Ok(());
+        }
         if self.overrides.is_empty() {
             out.extend(text.split("\n---\n").map(|document| Object::rendered([document, "\n"].concat(), file)));
             return Ok(());
@@ -142,9 +151,14 @@ fn script(overrides: &Overrides, name: &str, width: u8) -> String {
 /// Indents every line. Helm's `indent` pads the empty ones too, and that reaches the hash.
 fn pad(text: &str, width: u8, empty_lines_too: bool) -> String {
     let margin = " ".repeat(width.into());
-    let mut padded = String::with_capacity(text.len() * 2);
+    let lines = 1 + text.bytes().filter(|&byte| byte == b'\n').count();
+    let mut padded = String::with_capacity(text.len() + lines * margin.len() + 1);
     for line in text.split('\n') {
-        padded.extend([if line.is_empty() && !empty_lines_too { "" } else { &margin }, line, "\n"]);
+        if empty_lines_too || !line.is_empty() {
+            padded.push_str(&margin);
+        }
+        padded.push_str(line);
+        padded.push('\n');
     }
     padded.pop();
     padded

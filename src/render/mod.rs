@@ -8,6 +8,7 @@ mod pool;
 
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use rayon::prelude::*;
 
 pub use claims::{Claim, check_claims};
 pub use engine::{Engine, embedded};
@@ -34,6 +35,9 @@ const POOL_FILES: Files = Files {
 };
 const DASHBOARD_FILE: &str = "kubernetes-nodes/templates/dashboard-resourcemap.yaml";
 const AUTOSCALER_FILE: &str = "kubernetes/templates/cluster-autoscaler/deployment.yaml";
+
+/// Fewer pools than this are rendered before threads could start.
+const PARALLEL_FROM: usize = 24;
 
 /// A machine or bootstrap template, as references name it.
 #[derive(serde::Serialize)]
@@ -88,8 +92,11 @@ impl<'a> Renderer<'a> {
     /// The whole release in install order, with the old templates that `state` shows in use.
     pub fn all(&self, state: &State, keep_live_names: bool) -> Result<Vec<Object>> {
         let mut objects = self.around_pools()?;
-        for pool in &self.release.pools {
-            self.pool(pool, &mut objects)?;
+        if self.release.pools.len() < PARALLEL_FROM {
+            objects.extend(self.pools(&self.release.pools)?);
+        } else {
+            let parts: Vec<_> = self.release.pools.par_chunks(8).map(|pools| self.pools(pools)).collect();
+            objects.extend(parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten());
         }
         check_claims([&Claim::new(self.release, &objects)])?;
         if keep_live_names {

@@ -35,6 +35,9 @@ pub fn print(node: &Node) -> String {
 
 /// `{{ text | quote }}`. The result is also a YAML string with the same contents.
 pub fn quote(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
+        return ["\"", text, "\""].concat();
+    }
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('"');
     for c in text.chars() {

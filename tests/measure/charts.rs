@@ -15,12 +15,19 @@ pub fn prepare(dir: &Dir, apps: &Path) {
             KEPT.iter().any(|kept| name.ends_with(kept))
                 || (chart == "kubernetes-nodes" && name.starts_with("dashboard"))
         });
-        prune(&copy.join("images"), &|name| name.ends_with(".tag"));
-        for unused in ["tests", "logos", "hack", "README.md"].map(|name| copy.join(name)) {
+    }
+    assert!(dir.path("charts/kubernetes").is_dir(), "{} has no chart `kubernetes`", apps.display());
+}
+
+/// Takes out the files that no template reads. The charts copy all their files for each group, so
+/// this makes Helm several times faster than it is for users, with the same output.
+pub fn lighten(dir: &Dir) {
+    for chart in std::fs::read_dir(dir.path("charts")).unwrap().map(|entry| entry.unwrap().path()) {
+        prune(&chart.join("images"), &|name| name.ends_with(".tag"));
+        for unused in ["tests", "logos", "hack", "README.md"].map(|name| chart.join(name)) {
             let _ = (std::fs::remove_dir_all(&unused), std::fs::remove_file(&unused));
         }
     }
-    assert!(dir.path("charts/kubernetes").is_dir(), "{} has no chart `kubernetes`", apps.display());
 }
 
 fn prune(folder: &Path, keeps: &dyn Fn(&str) -> bool) {

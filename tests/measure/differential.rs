@@ -10,6 +10,7 @@ use crate::support::{Dir, bodies, objects, required};
 pub fn run(profile: &str, apps: &Path, seeds: std::ops::Range<u64>) -> bool {
     let dir = Dir::new();
     charts::prepare(&dir, apps);
+    charts::lighten(&dir);
     let _server = Server::start(&dir, &["crds"]);
     let types = server::install_instance_types(&dir);
     let talos = dir.path("charts/kubernetes-nodes").is_dir();

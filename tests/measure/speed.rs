@@ -40,6 +40,8 @@ pub fn run(apps: &Path) -> bool {
 
     let [helm_pool, helm_3] = measure(&dir, [&line(&helm, "pool"), &line(&helm, "3")], 21);
     let [helm_100] = measure(&dir, [&line(&helm, "100")], 3);
+    charts::lighten(&dir);
+    let [helm_light] = measure(&dir, [&line(&helm, "100")], 3);
     let [version, pool] = measure(&dir, [&format!("{POOLCTL} --version"), &line(POOLCTL, "pool")], 501);
     let [hundred, thousand] = measure(&dir, [&line(POOLCTL, "100"), &line(POOLCTL, "1000")], 41);
     let [check] = measure(&dir, [&format!("{POOLCTL} generate --check -c fleet/poolctl.yaml")], 11);
@@ -51,6 +53,7 @@ pub fn run(apps: &Path) -> bool {
         ("one pool", Some(helm_pool), Some(pool)),
         ("3 groups", Some(helm_3), None),
         ("100 groups", Some(helm_100), Some(hundred)),
+        ("100 groups, chart without its README, tests and other unread files", Some(helm_light), None),
         ("1,000 groups", None, Some(thousand)),
         ("`generate --check`, 1,000 clusters of 3 groups", None, Some(check)),
     ];

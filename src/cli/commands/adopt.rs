@@ -105,9 +105,10 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         return Ok(super::parity::show(args.output.into(), &proof));
     }
 
-    let mut stored = Releases { args, kubectl: Some(kubectl).filter(|_| !offline), known: Default::default() };
+    let known = if offline { Stored::by_annotations(&state) } else { Default::default() };
+    let mut stored = Releases { args, kubectl: Some(kubectl).filter(|_| !offline), known };
     for subject in &subjects {
-        stored.load(subject, &state)?;
+        stored.load(subject)?;
     }
     // Every pool is looked at before any is touched, and the state is read anew after each round.
     let mut applied = vec![Vec::new(); subjects.len()];
@@ -181,7 +182,7 @@ struct Releases<'a> {
 }
 
 impl Releases<'_> {
-    fn load(&mut self, subject: &Subject, state: &State) -> Result<()> {
+    fn load(&mut self, subject: &Subject) -> Result<()> {
         let namespace = subject.alone.namespace();
         for name in [&subject.cluster_release, subject.alone.name()] {
             let id = (namespace.to_owned(), name.to_owned());
@@ -195,7 +196,7 @@ impl Releases<'_> {
                     &["secret".to_owned()],
                     Some(&format!("owner=helm,name={name}")),
                 )?)?,
-                None => Stored::by_annotations(state, namespace, name),
+                None => Stored::default(),
             };
             self.known.insert(id, stored);
         }
