@@ -38,13 +38,17 @@ pub fn run(apps: &Path) -> bool {
     charts::fleet(&dir, "fleet", 1000);
     dir.run("generate -c fleet/poolctl.yaml").ok();
 
-    let [helm_pool, helm_3] = measure(&dir, [&line(&helm, "pool"), &line(&helm, "3")], 21);
+    // What was just written would otherwise go to disk in the middle of a measurement.
+    dir.sh("sync").ok();
+
+    let [helm_pool, version, pool] =
+        measure(&dir, [&line(&helm, "pool"), &format!("{POOLCTL} --version"), &line(POOLCTL, "pool")], 101);
+    let [helm_3, check] =
+        measure(&dir, [&line(&helm, "3"), &format!("{POOLCTL} generate --check -c fleet/poolctl.yaml")], 11);
+    let [hundred, thousand] = measure(&dir, [&line(POOLCTL, "100"), &line(POOLCTL, "1000")], 41);
     let [helm_100] = measure(&dir, [&line(&helm, "100")], 3);
     charts::lighten(&dir);
     let [helm_light] = measure(&dir, [&line(&helm, "100")], 3);
-    let [version, pool] = measure(&dir, [&format!("{POOLCTL} --version"), &line(POOLCTL, "pool")], 501);
-    let [hundred, thousand] = measure(&dir, [&line(POOLCTL, "100"), &line(POOLCTL, "1000")], 41);
-    let [check] = measure(&dir, [&format!("{POOLCTL} generate --check -c fleet/poolctl.yaml")], 11);
 
     let show = |cost: Cost| format!("{:.1} ms, {:.1} MiB", cost.milliseconds, cost.mebibytes);
     println!("\n| input | Helm | poolctl |\n|---|---|---|");

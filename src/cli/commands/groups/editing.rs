@@ -21,7 +21,7 @@ use crate::yaml::Node;
 use crate::{encoding, text};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Options")]
+#[command(next_help_heading = "Edit")]
 pub struct Editing {
     /// Print the plan, and leave the file as it is
     #[arg(long)]
