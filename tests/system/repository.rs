@@ -50,7 +50,7 @@ fn plans_from_a_git_revision() {
     let new = dir.run(&format!("plan {files}/clusters/new.yaml --from-ref HEAD -o json")).ok().json();
     assert_eq!((new["pools"].as_array().unwrap().len(), &new["pools"][0]["action"]), (1, &json!("create")));
     dir.sh("git mv examples/pool.yaml moved.yaml && poolctl plan -f moved.yaml --set diskSize=1Gi --from-ref HEAD --deny roll").exits(1);
-    dir.run("plan -f examples/pool.yaml --from-ref=--output=x").refuses(&["no revision"]);
+    dir.run("plan -f moved.yaml --from-ref=--output=x").refuses(&["no revision"]);
 }
 
 #[test]
