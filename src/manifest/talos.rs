@@ -80,10 +80,7 @@ pub fn settings(pool: &PoolObjects<'_>) -> Option<Node> {
         Some(template) => template.at("spec.template.spec").clone(),
         None => from_our_job(pool.job?).or_else(|| from_chart_job(pool.job?))?,
     };
-    hide_secrets(&mut spec);
-    if let Some(config) = spec.get("data").as_str().and_then(|text| yaml::load_text("", text).ok()) {
-        spec.set("data", config);
-    }
+    make_public(&mut spec);
     Some(spec)
 }
 
@@ -94,7 +91,7 @@ fn from_our_job(job: &Object) -> Option<Node> {
     Some(Node::from_entries([
         ("generateType", "none".into()),
         ("talosVersion", variable(job, "TALOS_VERSION")?.into()),
-        ("data", yaml::to_file(&config).into()),
+        ("data", public_config(config)),
     ]))
 }
 
@@ -112,6 +109,15 @@ fn from_chart_job(job: &Object) -> Option<Node> {
 
 /// Takes every secret out of a template's `spec.template.spec`. Doing it twice changes nothing more.
 pub fn hide_secrets(spec: &mut Node) {
+    let is_text = spec.get("data").as_str().is_some();
+    make_public(spec);
+    if is_text {
+        spec.set("data", yaml::to_file(spec.get("data")));
+    }
+}
+
+/// As [`hide_secrets`], but `data` is left parsed.
+fn make_public(spec: &mut Node) {
     for key in ["configPatches", "strategicPatches"] {
         if let Some(patches) = spec.get_mut(key).filter(|patches| patches.is_collection()) {
             *patches = digest(patches);
@@ -119,8 +125,13 @@ pub fn hide_secrets(spec: &mut Node) {
     }
     let Some(text) = spec.get("data").as_str() else { return };
     // Text that cannot be read as one map goes whole into the digest.
-    let mut rest =
+    let config =
         yaml::load_text("", text).ok().filter(|config| config.as_map().is_some()).unwrap_or_else(|| text.into());
+    spec.set("data", public_config(config));
+}
+
+/// A machine configuration's public settings, with a digest of the others.
+fn public_config(mut rest: Node) -> Node {
     let mut public = Node::map();
     RUNTIME_PATHS.iter().for_each(|path| drop(rest.remove_at(path)));
     for path in PUBLIC_PATHS {
@@ -137,7 +148,7 @@ pub fn hide_secrets(spec: &mut Node) {
     if !rest.is_empty() {
         public.set(OTHER, digest(&rest));
     }
-    spec.set("data", yaml::to_file(&public));
+    public
 }
 
 fn digest(node: &Node) -> Node {
