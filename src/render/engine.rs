@@ -29,8 +29,6 @@ type Overrides = BTreeMap<String, Arc<Source>>;
 pub struct Engine {
     env: Environment<'static>,
     overrides: Arc<Overrides>,
-    /// The embedded templates that print several objects. Only their output is searched for separators.
-    streams: Vec<&'static str>,
 }
 
 impl Default for Engine {
@@ -77,9 +75,7 @@ impl Engine {
             "network",
             context! { pods => "10.243.0.0/16", services => "10.95.0.0/16", domain => "cluster.local" },
         );
-        let streams =
-            embedded().into_iter().filter(|(_, text)| text.contains("\n---\n")).map(|(name, _)| name).collect();
-        Self { env, overrides, streams }
+        Self { env, overrides }
     }
 
     /// Renders the template `name`, without final line ends.
@@ -98,12 +94,7 @@ impl Engine {
 
     /// Renders the template `name` and adds its objects to `out`.
     pub(super) fn objects(&self, name: &str, context: Value, file: &'static str, out: &mut Vec<Object>) -> Result<()> {
-        let mut text = self.text(name, context)?;
-        if self.overrides.is_empty() && !self.streams.contains(&name) {
-            text.push('\n');
-            out.push(Object::rendered(text, file));
-            return Ok(());
-        }
+        let text = self.text(name, context)?;
         if self.overrides.is_empty() {
             out.extend(text.split("\n---\n").map(|document| Object::rendered([document, "\n"].concat(), file)));
             return Ok(());
