@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::manifest::{MACHINE_SET, Object, Objects, TALOS_TEMPLATE, keys, talos};
+use crate::manifest::{DEPLOYMENT, MACHINE_SET, Object, Objects, TALOS_TEMPLATE, keys, talos};
 use crate::yaml::Node;
 
 pub const INSTANCE_TYPE: &str = "VirtualMachineClusterInstancetype";
@@ -47,6 +47,11 @@ impl State {
             secret.into_iter().flat_map(|secret| secret.at("data").entries()).map(|(key, _)| key).collect();
         keys.sort_unstable();
         keys
+    }
+
+    /// The Helm release that owns a live pool, unless that is `release`.
+    pub fn other_owner(&self, namespace: &str, pool: &str, release: &str) -> Option<&str> {
+        self.objects.find(DEPLOYMENT, namespace, pool)?.owner().filter(|owner| *owner != release)
     }
 
     pub fn machine_sets<'a>(&'a self, namespace: &'a str, cluster: &str) -> impl Iterator<Item = &'a Object> + use<'a> {

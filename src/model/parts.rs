@@ -13,11 +13,9 @@ use super::provider::Request;
 use super::reader::{At, Place, Reader};
 use super::target::Target;
 use super::{Scope, fallback_warning};
-use crate::manifest::{DEPLOYMENT, Object};
 use crate::state::State;
-use crate::values::{self};
 use crate::yaml::{self, Node};
-use crate::{limits, text};
+use crate::{limits, text, values};
 
 #[derive(Default)]
 pub struct Parts {
@@ -179,8 +177,7 @@ impl Context<'_> {
 
     /// The cluster's chart doesn't check this, and Helm 3 would silently take the pool back.
     fn check_owner(&self, object: &str, place: &Place, reader: &mut Reader<'_>) {
-        let live = self.state.objects.find(DEPLOYMENT, &self.target.namespace, object);
-        let owner = live.and_then(Object::owner).filter(|owner| *owner != self.target.release.value);
+        let owner = self.state.other_owner(&self.target.namespace, object, &self.target.release);
         if let Some(owner) = owner.filter(|_| self.scope == Scope::Everything) {
             let warning = place.warning(format!("this pool belongs to the release {}", text::brief(owner)));
             reader.note(warning.help("remove the group, or take the pool back with `poolctl adopt --back`"));

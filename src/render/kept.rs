@@ -16,8 +16,7 @@ use crate::{text, yaml};
 /// Refuses a pool release whose MachineDeployment another release owns.
 pub fn check_ownership(release: &Release, state: &State) -> Result<()> {
     let Some(pool) = release.pools.first().filter(|_| release.target.chart == Chart::Pool) else { return Ok(()) };
-    let live = state.objects.find(DEPLOYMENT, release.namespace(), &pool.object);
-    let Some(owner) = live.and_then(Object::owner).filter(|owner| *owner != release.name()) else { return Ok(()) };
+    let Some(owner) = state.other_owner(release.namespace(), &pool.object, release.name()) else { return Ok(()) };
     let message =
         format!("the pool {} belongs to the release {}, not to {}", pool.object, text::brief(owner), release.name());
     Err(Diagnostic::error(message).help("choose another name, or move the pool with `poolctl adopt`").into())
