@@ -141,9 +141,9 @@ pub fn plan(old: &Side<'_>, new: &Side<'_>, state: &State) -> Vec<PoolPlan> {
                 new.is_fallback(id).then(|| "the values name no group, so the chart's default md0 returns".to_owned()),
             );
         }
-        new.check_losses(old, id, &mut found);
         let mut surge = Surge::default();
         if let Some((before, after)) = before.zip(after) {
+            new.check_losses(old, &id.0, before, after, &mut found);
             found.notes.extend(surge::scaling_note(
                 before.deployment,
                 after.deployment,

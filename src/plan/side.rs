@@ -106,16 +106,22 @@ impl<'a> Side<'a> {
     }
 
     /// What this side lacks that `old` had and that the pool still depends on.
-    pub(super) fn check_losses(&self, old: &Side<'_>, id: &PoolId, found: &mut Findings) {
-        let Some((before, after)) = old.pools.get(id).zip(self.pools.get(id)) else { return };
+    pub(super) fn check_losses(
+        &self,
+        old: &Side<'_>,
+        namespace: &str,
+        before: &PoolObjects<'_>,
+        after: &PoolObjects<'_>,
+        found: &mut Findings,
+    ) {
         let leaves = |object: &&Object| {
             let is_shared =
                 object.is_from_server() && (object.owner().is_none() || object.owner() != before.deployment.owner());
-            !object.is_kept() && !is_shared && self.objects.find(&object.kind, &id.0, &object.name).is_none()
+            !object.is_kept() && !is_shared && self.objects.find(&object.kind, namespace, &object.name).is_none()
         };
         // A render of pools alone never has the Cluster.
         let has_cluster = self.is_whole_release || self.sources.is_empty();
-        if old.objects.find("Cluster", &id.0, after.cluster()).filter(leaves).is_some() && has_cluster {
+        if old.objects.find("Cluster", namespace, after.cluster()).filter(leaves).is_some() && has_cluster {
             found.actions.extend(self.is_whole_release.then_some(Action::Delete));
             found.notes.push("its Cluster leaves the manifest, and deleting that deletes every machine".to_owned());
         }

@@ -90,7 +90,8 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let (given, rendering) = (&args.input.values, &args.input.rendering);
     args.input.check_stdin(args.from.iter().chain(&args.to).chain(&args.from_values).map(PathBuf::as_path))?;
     let from_values = !args.from_values.is_empty() || args.from_ref.is_some() || args.from_profile.is_some();
-    if !from_values && args.from.is_none() && !rendering.state.is_given() {
+    let from_state = !from_values && args.from.is_none();
+    if from_state && !rendering.state.is_given() {
         let help = "pass --from-values, --from-ref, --from-profile, --from, --state or --live";
         return Err(Diagnostic::error("there is no old side to plan from").help(help).into());
     }
@@ -137,11 +138,11 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let old_objects = Objects::new(diagnostic::all(old_renders)?.into_iter().chain(from).flatten().collect());
 
     let new = Side::new(&new_objects, &loaded.releases, &namespace);
-    let old = match from_values || args.from.is_some() {
-        true => Side::new(&old_objects, &old_releases, &namespace),
-        false => Side::live(&loaded.state, &new, &loaded.releases, args.release.as_deref(), &namespace),
+    let old = match from_state {
+        true => Side::live(&loaded.state, &new, &loaded.releases, args.release.as_deref(), &namespace),
+        false => Side::new(&old_objects, &old_releases, &namespace),
     };
-    if args.to.is_some() && !from_values && args.from.is_none() {
+    if from_state && args.to.is_some() {
         new.check_placed(&loaded.state, overrides.named_namespace())?;
     }
     if old.is_empty() && new.is_empty() {

@@ -101,7 +101,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
                 new.check_named(&old, &loaded.state)?;
             }
         }
-        let pools = plan::plan(&old, &new, &loaded.state);
+        let pools = if args.deny.is_empty() { Vec::new() } else { plan::plan(&old, &new, &loaded.state) };
         if super::plan::denies(&args.deny, &pools, ui) {
             ui.say(report::plan::text(&pools, false).trim_end());
             return Ok(Outcome::default().flagged_if(true));

@@ -92,14 +92,14 @@ impl Editing {
             ui.warnings.push(crate::model::fallback_warning());
         }
         let pools = plan_between(&old, new)?;
-
-        if editor.text() != source.text {
+        let is_changed = editor.text() != source.text;
+        if is_changed {
             ui.warnings.extend(doubts(&editor, release, name, &pools));
         }
 
         ui.settle()?;
         let denied = plan::denies(&self.verdict.deny, &pools, ui);
-        let writes = !denied && !self.dry_run && editor.text() != source.text;
+        let writes = !denied && !self.dry_run && is_changed;
         if writes {
             write::commit(vec![(files[home.file].to_owned(), Some(encoding::encode(editor.text(), *encoding)))])?;
         }
