@@ -19,3 +19,10 @@ mod template;
 /// The arguments for the example cluster, with and without extensions.
 const CLUSTER: &str = "-f examples/cluster.yaml";
 const EXTENDED: &str = "-f examples/cluster.yaml --set poolctl.extensions=true";
+
+/// Compares `text` with the file `name` in `snapshots/`.
+fn assert_snapshot(name: &str, text: &str) {
+    insta::with_settings!({snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, text);
+    });
+}

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::CLUSTER;
 use crate::support::Dir;
+use crate::{CLUSTER, assert_snapshot};
 
 const FROM: &str = "--from-values examples/cluster.yaml";
 
@@ -16,9 +16,7 @@ fn names_the_cause_with_its_file_and_line_in_every_format() {
     );
     for (snapshot, format) in [("plan-text", "text"), ("plan-json", "json"), ("plan-markdown", "markdown")] {
         let out = dir.run(&format!("plan -f new.yaml {FROM} -o {format}")).ok().out;
-        insta::with_settings!({snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
-            insta::assert_snapshot!(snapshot, out);
-        });
+        assert_snapshot(snapshot, &out);
     }
     dir.run(&format!("plan -f new.yaml {FROM} --deny delete,blocked")).ok();
     dir.run(&format!("plan -f new.yaml {FROM} --deny roll")).exits(1).warns(&["kubernetes-demo-gpu: roll"]);

@@ -22,8 +22,7 @@ fn replaces_pools_and_jobs_adds_missing_ones_and_passes_the_rest_through() {
 #[test]
 fn with_no_values_every_byte_passes() {
     let dir = Dir::new();
-    let stream = format!("# first\n{FOREIGN}kind: Last");
-    dir.write("in.yaml", stream.replace("kind: Last", "---\nkind: Last"));
+    dir.write("in.yaml", format!("# first\n{FOREIGN}---\nkind: Last"));
     assert_eq!(dir.run("post-render < in.yaml").ok().out, dir.read("in.yaml"));
 }
 

@@ -1,16 +1,14 @@
 //! `template` and `values`.
 
-use crate::CLUSTER;
 use crate::support::{Dir, bodies, find, name, of_kind};
+use crate::{CLUSTER, assert_snapshot};
 
 #[test]
 fn examples_match_their_snapshots() {
     let dir = Dir::new();
     for example in ["cluster", "pool", "kubeadm", "vsphere", "docker", "cloudstack"] {
         let rendered = dir.run(&format!("template --strict -f examples/{example}.yaml")).ok().out;
-        insta::with_settings!({snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
-            insta::assert_snapshot!(example, rendered);
-        });
+        assert_snapshot(example, &rendered);
     }
 }
 
@@ -110,9 +108,7 @@ fn all_errors_of_a_run_come_together_with_their_places() {
         dir.edit("examples/cluster.yaml", old, new);
     }
     let done = dir.run(&format!("template {CLUSTER}")).exits(2);
-    insta::with_settings!({snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
-        insta::assert_snapshot!("errors", done.err);
-    });
+    assert_snapshot("errors", &done.err);
 }
 
 #[test]
