@@ -3,6 +3,7 @@
 //!
 //! The command line is the interface; this library offers only [`run`].
 
+#![deny(missing_docs)]
 // The tests have dependencies of their own, which the library does not use.
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
@@ -21,10 +22,6 @@ mod tests;
 mod values;
 mod web;
 mod yaml;
-
-/// For programs that install it by this name.
-#[doc(hidden)]
-pub use std::alloc::System as Allocator;
 
 /// Runs poolctl with `arguments`, of which the first is the program's name.
 ///
