@@ -2,7 +2,6 @@
 
 pub mod diagnostic;
 pub mod encoding;
-pub mod heap;
 pub mod limits;
 pub mod parallel;
 pub mod progress;

@@ -13,7 +13,6 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
-
 use commands::{
     adopt, generate, groups, import, info, nodes, parity, plan, plugins, post_render, serve, split, state, status,
     template, values,

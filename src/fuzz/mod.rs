@@ -2,7 +2,6 @@
 
 use crate::base::source::{Source, SourceKind};
 use crate::base::{diagnostic, encoding};
-
 use crate::k8s::state::State;
 use crate::k8s::{self, Objects, quantity};
 use crate::ops::compare::{self, Side};

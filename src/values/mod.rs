@@ -6,7 +6,6 @@ mod set;
 mod unresolved;
 
 use indexmap::IndexMap;
-
 pub use resource::{Chart, ChartFiles, Resource};
 pub use set::{ReadFile, SetFlag, SetKind};
 pub use unresolved::Unresolved;

@@ -12,11 +12,12 @@ mod templates;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::ops::overview::Setup;
 use guard::Guard;
 use store::Store;
 use templates::Templates;
+
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::ops::overview::Setup;
 
 /// What every request is answered from.
 struct App {

@@ -11,10 +11,9 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
-use serde::Deserialize;
-
 pub use outline::Stranger;
 pub use rule::Rule;
+use serde::Deserialize;
 pub use size::Size;
 
 use super::Action;

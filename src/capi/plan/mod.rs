@@ -22,6 +22,7 @@ use std::collections::BTreeMap;
 
 pub use doubts::distrust_new_owners;
 pub use findings::{Finding, Findings, Machines};
+use judge::Judge;
 pub use note::Note;
 pub use reads::read_by;
 pub use scaling::{Scaling, count};
@@ -31,7 +32,6 @@ pub use topology::templates_of_class;
 use super::{Action, MachineOwner, OwnerId, Owners, Snapshot};
 use crate::k8s::Object;
 use crate::k8s::state::State;
-use judge::Judge;
 
 pub type Rows = BTreeMap<OwnerId, Findings>;
 

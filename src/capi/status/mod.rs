@@ -12,16 +12,15 @@ mod unapplied;
 
 use std::time::{Duration, SystemTime};
 
-use serde::Serialize;
-
 pub use counts::Counts;
+use family::{Families, Family};
 pub use machine::{MachineStatus, Stage};
 pub use problem::{Problem, Trouble, Weight};
+use serde::Serialize;
 
 use super::plan::Scaling;
 use super::{MachineOwner, OwnerId, running_owners};
 use crate::k8s::{CLUSTER, Object, Objects, keys, quantity};
-use family::{Families, Family};
 
 /// How long a machine may take to come or to go. The autoscaler and Cluster API both allow this much.
 pub const PATIENCE: Duration = Duration::from_secs(15 * 60);

@@ -3,14 +3,15 @@
 mod editing;
 mod flags;
 
+use editing::EditArgs;
+use flags::{RemovalArgs, SettingsArgs, SizeArgs};
+
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::chart::ReleaseArgs;
 use crate::cli::ui::{Format, Outcome, Ui};
 use crate::ops::edit::{Edit, Settings};
 use crate::ops::groups;
 use crate::report;
-use editing::EditArgs;
-use flags::{RemovalArgs, SettingsArgs, SizeArgs};
 
 /// List and edit the node groups in a values file
 #[derive(clap::Args)]

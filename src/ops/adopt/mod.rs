@@ -11,7 +11,9 @@ use std::collections::hash_map::Entry;
 
 pub use flux::Resource;
 pub use sides::Leftovers;
+use sides::{Finder, Side};
 pub use steps::Step;
+use steps::{Move, Next};
 
 use super::input::{self, Input};
 use super::parity::{self, Check, PoolFile, PoolParity};
@@ -26,8 +28,6 @@ use crate::sources::cozystack::{self, PoolId};
 use crate::sources::needs::Needs;
 use crate::values::Chart;
 use crate::yaml;
-use sides::{Finder, Side};
-use steps::{Move, Next};
 
 pub struct Request {
     /// Without state files, the cluster is read.

@@ -10,15 +10,14 @@ mod search;
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
+use keys::Key;
+use lab::{Direction, Effect};
 pub use lab::{Lab, Subject};
+use search::Search;
+use serde::Serialize;
 
 use crate::capi::Action;
 use crate::yaml::{FieldPath, Node};
-use keys::Key;
-use lab::{Direction, Effect};
-use search::Search;
 
 /// A value behind a change.
 #[derive(Clone, Debug, Serialize)]

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 pub use changes::{Taint, TaintMatch};
 pub use draft::{Choices, Draft, MachineChoice};
+use groups::Groups;
 pub use settings::{Label, Scale, Settings};
 
 use super::gate::Gate;
@@ -35,7 +36,6 @@ use crate::sources::write::{self, Change};
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag};
 use crate::yaml::Node;
-use groups::Groups;
 
 pub struct Request {
     pub input: Input,

@@ -7,6 +7,8 @@ mod running;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use draft::Draft;
+
 use super::compare::Plan;
 use super::input::Input;
 use super::plan::{self, Old};
@@ -18,7 +20,6 @@ use crate::sources::inventory::Id;
 use crate::sources::live::StateSource;
 use crate::sources::write::{self, Change, Readers};
 use crate::yaml::{self, Node};
-use draft::Draft;
 
 pub struct Request {
     pub state: StateSource,

@@ -6,6 +6,7 @@ mod sync;
 
 use std::collections::HashSet;
 
+use membership::Membership;
 pub use sync::{Edit, Keeper, NodePlan};
 
 use super::input::{self, Input};
@@ -15,7 +16,6 @@ use crate::k8s::{MACHINE, Object};
 use crate::render::profile::model::{Pool, Release, Scope};
 use crate::sources::kubectl::Kubectl;
 use crate::sources::needs::Needs;
-use membership::Membership;
 
 /// How often a Node that others keep writing is read and tried again.
 const ATTEMPTS: usize = 8;

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use members::Member;
 use rayon::prelude::*;
-
 pub use setup::{Setup, Workload};
 
 use super::edit::{self, Choices, Edit};
@@ -25,7 +25,6 @@ use crate::render::profile::model::{Release, Scope, Target};
 use crate::sources::charts::Lookups;
 use crate::sources::disk;
 use crate::sources::live::StateSource;
-use members::Member;
 
 /// What is known of each management cluster, by its context.
 pub type Sightings = BTreeMap<Option<String>, Arc<Sighting>>;

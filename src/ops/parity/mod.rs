@@ -7,6 +7,7 @@ mod objects;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use charts::ChartCheck;
 pub use check::{Check, PoolParity};
 pub use objects::{Compared, Status};
 
@@ -18,7 +19,6 @@ use crate::sources::charts::{Lookups, Targets};
 use crate::sources::disk::Disk;
 use crate::sources::files::{ValuesInput, manifest};
 use crate::values::{Chart, Given};
-use charts::ChartCheck;
 
 pub struct Request {
     pub input: Input,

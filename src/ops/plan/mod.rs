@@ -10,13 +10,14 @@ mod unit;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use sides::Sides;
+use site::Site;
+
 use super::compare::{Plan, Totals};
 use super::gate;
 use super::input::Input;
 use crate::base::diagnostic::{Diagnostic, Result, Warnings};
 use crate::k8s::state::State;
-use sides::Sides;
-use site::Site;
 
 pub struct Request {
     /// The values of the new side, and the state.

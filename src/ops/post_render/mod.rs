@@ -2,10 +2,10 @@
 
 mod stream;
 
+use std::path::PathBuf;
+
 #[cfg(fuzzing)]
 pub use stream::keep_pools;
-
-use std::path::PathBuf;
 
 use super::gate::{Denial, Gate};
 use super::input::{self, Input};

@@ -8,13 +8,13 @@ mod reasons;
 mod totals;
 
 use anstyle::Style;
+use reasons::reasons;
 
 use super::{BAD, DOUBTFUL, GOOD, PLAIN, paint, row, table};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{limits, text};
 use crate::capi::Action;
 use crate::ops::compare::{Plan, PoolPlan, Titles};
-use reasons::reasons;
 
 /// A plan, and how much of it to show.
 pub struct View<'a> {

@@ -10,13 +10,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use folder::WorkingTree;
 pub use lookups::Lookups;
 pub use resolve::{NamedChart, Resolved, Resolver, Targets};
 
 use super::disk::{self, Disk};
 use crate::base::diagnostic::Result;
 use crate::render::chart::{Chart, Options};
-use folder::WorkingTree;
 
 /// The charts of one side of a plan. Each is read once, however many releases use it.
 pub struct Charts {

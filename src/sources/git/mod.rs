@@ -10,12 +10,12 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use store::{Entry, Mode};
+use store::{Store, Tree};
 
 use super::disk::{self, real_path};
 use super::program;
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::text;
-use store::{Store, Tree};
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;

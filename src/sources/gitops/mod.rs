@@ -21,6 +21,8 @@ use std::sync::Arc;
 
 pub use charts::Shelf;
 pub use document::{Document, parse};
+use resource::own_layer;
+use support::Support;
 pub use variables::Variables;
 
 use super::disk::Disk;
@@ -34,8 +36,6 @@ use crate::capi::eks_anywhere;
 use crate::k8s::Object;
 use crate::render::profile::model::Overrides;
 use crate::values::{self, Layer, SetFlag, Unresolved};
-use resource::own_layer;
-use support::Support;
 
 /// What a set of documents is read with.
 pub struct Reader<'a> {

@@ -2,12 +2,12 @@
 
 mod driver;
 
+use driver::Browser;
 use serde_json::{Value, json};
 
 use crate::support::page::Page;
 use crate::support::server::Server;
 use crate::support::{Dir, eventually, objects};
-use driver::Browser;
 
 const VSPHERE: &str = "examples/vsphere.yaml";
 const REVIEW: &str = "Review the change";

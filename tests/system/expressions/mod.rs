@@ -4,9 +4,9 @@ mod draw;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use draw::Draw;
 
 use crate::support::{Dir, Done, required};
-use draw::Draw;
 
 /// A chart `c` that prints each of its cases in base 64.
 struct Chart(Dir);

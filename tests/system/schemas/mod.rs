@@ -5,11 +5,11 @@ mod fields;
 
 use std::collections::BTreeSet;
 
+use fields::{Fields, Leaf, Path, Step};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::support::{Dir, name, objects, required};
-use fields::{Fields, Leaf, Path, Step};
 
 /// The kinds in the reference material that neither own a machine nor describe one.
 const OTHER_KINDS: [&str; 6] = [

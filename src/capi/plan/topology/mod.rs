@@ -7,13 +7,14 @@ mod patches;
 mod placeholders;
 mod verdict;
 
+use class::Class;
+use entry::Topology;
+
 use super::rules::{self, Ruling};
 use super::scaling::Scaling;
 use super::{Findings, Note, Rows, Sides};
 use crate::capi::{Action, OwnerId};
 use crate::k8s::{Object, ObjectKey, Objects};
-use class::Class;
-use entry::Topology;
 
 /// The machine owners of a Cluster's topology; none if it has none.
 pub fn owner_ids(cluster: &Object, objects: &Objects, usual_namespace: &str) -> Vec<OwnerId> {

@@ -5,8 +5,8 @@ use std::thread;
 
 use super::ChartFile;
 use crate::base::diagnostic::Result;
+use crate::base::encoding;
 use crate::base::source::{Source, SourceKind};
-use crate::base::{encoding, heap};
 use crate::render::chart::gotemplate::{File, Later};
 
 /// Fewer templates than this are parsed before a thread could start.
@@ -15,7 +15,6 @@ const MANY: usize = 80;
 /// Where there are many, another thread parses them while the values are read, and frees them in the end.
 pub struct Templates {
     list: Arc<[Template]>,
-    _padding: heap::Padding,
 }
 
 /// A file under `templates/`. Helm never parses those of a disabled subchart.
@@ -27,15 +26,13 @@ pub struct Template {
 
 impl Templates {
     pub(super) fn new(list: Vec<Template>) -> Self {
-        let mut templates = Self { list: list.into(), _padding: heap::Padding::default() };
+        let templates = Self { list: list.into() };
         if templates.are_many() {
             // A render starts from the last one, so the two meet in the middle. It does them all if no thread starts.
             let shared = templates.list.clone();
             let _ = thread::Builder::new().spawn(move || {
-                let _padding = heap::expect_growth();
                 shared.iter().for_each(|template| drop(template.parsed()));
             });
-            templates._padding = heap::expect_growth();
         }
         templates
     }

@@ -8,12 +8,12 @@ mod table;
 
 pub use members::Member;
 pub use schema::Schema;
+use table::Item;
 pub use table::Table;
 
 use super::Chart;
 use crate::base::diagnostic::{self, Diagnostic, Result};
 use crate::yaml::Node;
-use table::Item;
 
 /// The charts that take part in a render, and all their values.
 pub struct Combined<'a> {

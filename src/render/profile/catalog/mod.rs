@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
-
 pub use profile::{BootstrapKind, KeySet, Kubernetes, POOL_CHART_PREFIX, Profile, Updates};
 
 use crate::yaml;

@@ -4,11 +4,10 @@ mod around;
 mod kept;
 mod pool;
 
+pub use kept::check_ownership;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use rayon::prelude::*;
-
-pub use kept::check_ownership;
 
 use super::catalog::{BootstrapKind, Profile};
 use super::claims::{Claim, check_claims};

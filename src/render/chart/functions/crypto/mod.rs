@@ -4,9 +4,10 @@ mod certificates;
 mod keys;
 mod passwords;
 
+use certificates::{Role, generate};
+
 use super::{Function, drawing, pure};
 use crate::render::chart::gotemplate::Param::{self, Int, List};
-use certificates::{Role, generate};
 
 const TEXT: Param = Param::String;
 const AUTHORITY: Param = Param::Named("sprig.certificate");

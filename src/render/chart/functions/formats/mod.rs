@@ -9,12 +9,12 @@ mod toml_reader;
 mod toml_writer;
 mod yaml;
 
+use json_writer::Style;
 pub use yaml::to_yaml_document;
 
 use super::{Function, pure};
 use crate::render::chart::gotemplate::Param::{self, Any};
 use crate::render::chart::gotemplate::{Fault, Field, List, Map, Outcome, Struct, Value};
-use json_writer::Style;
 
 const TEXT: &[Param] = &[Param::String];
 

@@ -5,11 +5,12 @@ mod layout;
 mod methods;
 mod parse;
 
+use duration::SECOND;
+
 use super::convert::decimal;
 use super::{Dice, Function, drawing, pure};
 use crate::render::chart::gotemplate::Param::{self, Any};
 use crate::render::chart::gotemplate::{Fault, Outcome, Value};
-use duration::SECOND;
 
 const TEXT: Param = Param::String;
 const TIME: Param = Param::Named("time.Time");
