@@ -7,7 +7,6 @@
 // The tests have dependencies of their own, which the library does not use.
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
-mod base;
 mod capi;
 mod cli;
 #[cfg(fuzzing)]
@@ -21,7 +20,6 @@ mod sources;
 mod tests;
 mod values;
 mod web;
-mod yaml;
 
 /// Runs poolctl with `arguments`, of which the first is the program's name.
 ///

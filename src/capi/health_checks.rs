@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use poolctl_base::yaml::Node;
+
 use crate::k8s::{HEALTH_CHECK, Object, Objects, keys};
-use crate::yaml::Node;
 
 pub struct HealthChecks<'a> {
     objects: &'a Objects,

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use poolctl_base::yaml::{FieldPath, Node};
+
 use super::{OwnerId, Sort, meaning, owners};
 use crate::k8s::state::State;
 use crate::k8s::{DEPLOYMENT, JOB, Object, ObjectKey, Objects, Reference, TALOS_TEMPLATE, sealed};
-use crate::yaml::{FieldPath, Node};
 
 /// Where a pool's live template means the same as its new one, puts the live name and spec in
 /// place of the new, so that nothing rolls.

@@ -1,12 +1,12 @@
 //! What must not leave poolctl: reports hide it, and state files hold only a digest of it.
 
 use base64::Engine;
+use poolctl_base::secrecy::{self, HIDDEN};
+use poolctl_base::yaml::{self, FieldPath, Node, Segment};
 
 use super::facts::{self, KindFacts};
 use super::talos;
-use crate::base::secrecy::{self, HIDDEN};
 use crate::k8s::{GroupKind, Object, SECRET, TALOS_TEMPLATE, keys, sealed};
-use crate::yaml::{self, FieldPath, Node, Segment};
 
 /// Tells the secret fields of one kind of object, or of values.
 pub struct Secrets {

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use poolctl_base::yaml::Node;
+
 use super::{Pruner, Reach};
 use crate::k8s::{Object, ObjectKey, Objects};
-use crate::yaml::Node;
 
 /// A namespace, and a name in it.
 pub type Named = (String, String);

@@ -1,7 +1,7 @@
 //! A Talos machine configuration without its secrets, so that two can be compared and shown.
 
-use crate::base::text;
-use crate::yaml::{self, Node};
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
 
 /// What only the running cluster knows. The two sides of a plan cannot be compared on these.
 const RUNTIME_PATHS: [&str; 7] = [

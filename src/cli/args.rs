@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use poolctl_base::source::{Mark, Source, SourceKind};
+use poolctl_base::yaml::{Node, Origin};
+
 use super::cluster::StateArgs;
 use super::ui::Ui;
-use crate::base::source::{Mark, Source, SourceKind};
 use crate::ops::input::Input;
 use crate::render::profile::model::Overrides;
 use crate::sources::files::ValuesInput;
 use crate::sources::fleet::CONFIG;
 use crate::sources::gitops::Shelf;
 use crate::values::{SetFlag, SetKind};
-use crate::yaml::{Node, Origin};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Values")]

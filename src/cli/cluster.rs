@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use crate::sources::kubectl::Kubectl;
 use crate::sources::live::StateSource;
 

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
-
-use crate::base::progress::{Meter, Progress};
+use poolctl_base::progress::{Meter, Progress};
 
 /// A step shorter than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);

@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::{self, Diagnostic, Error, Severity, Warnings};
-use crate::base::{limits, text};
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Severity, Warnings};
+use poolctl_base::{limits, text};
+
 use crate::report;
 
 pub const ERROR: u8 = 2;

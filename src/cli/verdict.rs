@@ -1,9 +1,9 @@
 //! The flags that say what a plan must not do, and how to show it.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use poolctl_base::diagnostic::Result;
 
 use super::ui::{Outcome, RichFormat, Ui};
-use crate::base::diagnostic::Result;
 use crate::capi::Action;
 use crate::ops::compare::Plan;
 use crate::ops::gate::{Denial, Gate};

@@ -1,7 +1,9 @@
 //! What the fuzzers in `tests/fuzz` run. Each function takes any bytes, and panics only on a bug.
 
-use crate::base::source::{Source, SourceKind};
-use crate::base::{diagnostic, encoding};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::{self, Node};
+use poolctl_base::{diagnostic, encoding};
+
 use crate::k8s::state::State;
 use crate::k8s::{self, Objects, quantity};
 use crate::ops::compare::{self, Side};
@@ -12,7 +14,6 @@ use crate::render::profile::model::{Overrides, Release, Scope, Target};
 use crate::report;
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag, SetKind};
-use crate::yaml::{self, Node};
 
 static ENGINE: std::sync::LazyLock<Engine> = std::sync::LazyLock::new(Engine::default);
 

@@ -1,7 +1,6 @@
 //! Kubernetes objects from any stream, and what is known of a running cluster.
 
 pub mod instance_types;
-mod key;
 pub mod keys;
 mod kinds;
 pub mod names;
@@ -14,10 +13,10 @@ pub mod sealed;
 pub mod state;
 mod stream;
 
-pub use key::{GroupKind, ObjectKey, api_group};
 pub use kinds::*;
 pub use object::Object;
 pub use objects::Objects;
+pub use poolctl_base::key::{GroupKind, ObjectKey, api_group};
 pub use reference::{Reference, is_template_reference};
 pub use rendered::{Rendered, parse_all, parse_beside, print};
 pub use stream::{GENERATED, documents, install_rank, is_blank, objects, sort_for_install, write};

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
+
 use super::{BARE_METAL_HOST, CLUSTER_API, GroupKind, ObjectKey, api_group, keys, likely_group};
-use crate::base::text;
-use crate::yaml::{self, Node};
 
 /// An object with its text and its data. Copies share both.
 #[derive(Clone, Debug, Default)]

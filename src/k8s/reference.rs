@@ -1,7 +1,8 @@
 //! How one object names another.
 
+use poolctl_base::yaml::Node;
+
 use super::{DEPLOYMENT, GroupKind, Object, ObjectKey, Objects, api_group, keys, likely_group};
-use crate::yaml::Node;
 
 /// Whether a field of this name is a machine's reference to its infrastructure or its bootstrap configuration.
 pub fn is_template_reference(key: &str) -> bool {

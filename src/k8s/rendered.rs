@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use poolctl_base::diagnostic::{self, Result};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml;
 use rayon::prelude::*;
 
 use super::{Object, ObjectKey, Objects};
-use crate::base::diagnostic::{self, Result};
-use crate::base::source::{Source, SourceKind};
-use crate::yaml;
 
 /// Text with its identity. Printing needs no more than this; whatever reads fields parses it first.
 #[derive(Clone, Debug)]

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
+use poolctl_base::yaml::{Node, go};
 use sha2::{Digest, Sha256};
-
-use crate::yaml::{Node, go};
 
 const PREFIX: &str = "poolctl-digest:";
 

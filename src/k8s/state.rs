@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use poolctl_base::yaml::Node;
+
 use crate::k8s::{DEPLOYMENT, INSTANCE_TYPE, MACHINE_SET, Object, Objects, SECRET, keys};
-use crate::yaml::Node;
 
 #[derive(Debug, Default)]
 pub struct State {

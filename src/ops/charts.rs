@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::FieldPath;
+
 use super::patched;
-use crate::base::diagnostic::Result;
 use crate::k8s::state::State;
 use crate::k8s::{self, Object, ObjectKey, Objects, Rendered};
 use crate::render::chart::{Chance, Cluster, Document, Draw, Output, Release};
@@ -11,7 +13,6 @@ use crate::render::profile::Claim;
 use crate::sources::charts::Lookups;
 use crate::sources::live::StateSource;
 use crate::sources::needs::Needs;
-use crate::yaml::FieldPath;
 
 /// Two sets of stand-ins for chance and the clock. The instants differ in every part, from the year to the second.
 pub const FIRST_CHANCE: Chance = Chance::Seeded { seed: 2, instant: 981_173_106 };

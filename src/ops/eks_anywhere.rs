@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::source::SourceKind;
+
 use super::causes::Cause;
 use super::compare::{self, PoolPlan};
 use super::plan::{Old, Request};
-use crate::base::diagnostic::Result;
-use crate::base::source::SourceKind;
 use crate::capi::eks_anywhere::{self, GROUP};
 use crate::capi::plan::{Findings, Note};
 use crate::k8s::{self, Object, Objects};

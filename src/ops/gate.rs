@@ -1,7 +1,8 @@
 //! Which rows of a plan are not allowed.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use super::compare::{Plan, PoolPlan, Titles};
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::capi::Action;
 
 /// What a plan must not do.

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::yaml::{Node, go};
 use serde::Serialize;
 
 use super::input::{self, Input, Site};
 use super::secret_values::SecretValues;
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
 use crate::capi::eks_anywhere::{self, Count, Owner, Role};
 use crate::capi::facts::Size;
 use crate::capi::plan::Scaling;
@@ -20,7 +21,6 @@ use crate::render::profile::model::{Pool, Release, Scope, Taint};
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::lookup::PerContext;
 use crate::sources::needs::Needs;
-use crate::yaml::{Node, go};
 
 #[derive(Serialize)]
 pub struct Listing {

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
+use poolctl_base::source::Source;
+
 use super::render::Loaded;
-use crate::base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
-use crate::base::source::Source;
 use crate::k8s::Object;
 use crate::k8s::state::State;
 use crate::render::chart;

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::base::diagnostic::Result;
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::Node;
+
 use crate::k8s::{self, Object, Rendered};
 use crate::render::{Declaration, Label, Renderer};
 use crate::sources::kustomize;
 use crate::values::Given;
-use crate::yaml::Node;
 
 /// `rendered` after the post-renderers of the resource that `given` came from, if it has any.
 pub fn apply(rendered: Vec<Rendered>, given: &Given) -> Result<Vec<Rendered>> {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use crate::sources::write::{self, Change};
 use crate::sources::{disk, program};
 

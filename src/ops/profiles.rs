@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
 use serde::Serialize;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
 use crate::render::profile::{self, catalog, model};
 use crate::sources::write::{self, Change};
 use crate::values::Chart;

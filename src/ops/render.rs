@@ -1,8 +1,9 @@
 //! Releases' objects, as they would be applied.
 
+use poolctl_base::diagnostic::{self, Result};
+
 use super::compare::{Recipe, Side};
 use super::patched;
-use crate::base::diagnostic::{self, Result};
 use crate::capi;
 use crate::k8s::state::State;
 use crate::k8s::{self, Objects, Rendered};

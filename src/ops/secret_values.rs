@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::base::secrecy::HIDDEN;
-use crate::base::source::SourceKind;
-use crate::yaml::{Node, go};
+use poolctl_base::secrecy::HIDDEN;
+use poolctl_base::source::SourceKind;
+use poolctl_base::yaml::{Node, go};
 
 /// A shorter text is hidden only where it is the whole value, as it is part of too many others.
 const SHORTEST_PART: usize = 4;

@@ -1,11 +1,12 @@
 //! Saving what is read from a cluster, for use without it.
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::yaml::Node;
+
 use super::input::Input;
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
 use crate::capi::secrets;
 use crate::k8s::{CLUSTER, MACHINE};
 use crate::sources::needs::Needs;
-use crate::yaml::Node;
 
 /// A `List` of the live objects that `input`'s releases need, with only a digest of each secret.
 pub fn run(input: &Input, warnings: &mut Warnings) -> Result<Node> {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::text;
 
 use super::charts;
 use super::input::{self, Input, Site};
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::text;
 use crate::k8s::state::State;
 use crate::k8s::{self, Rendered};
 use crate::render::chart::{self, Chance, Document, Output, Release, Selection};

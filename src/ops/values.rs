@@ -1,11 +1,12 @@
 //! The merged values of each release, unvalidated.
 
+use poolctl_base::diagnostic::{Result, Warnings};
+use poolctl_base::yaml::Node;
+
 use super::input::Input;
-use crate::base::diagnostic::{Result, Warnings};
 use crate::render::chart::Release;
 use crate::sources::files;
 use crate::sources::lookup::PerContext;
-use crate::yaml::Node;
 
 pub struct Request {
     pub input: Input,

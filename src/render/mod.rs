@@ -3,9 +3,10 @@
 pub mod chart;
 pub mod profile;
 
-use crate::base::diagnostic::Result;
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::{FieldPath, Node};
+
 use crate::k8s::Rendered;
-use crate::yaml::{FieldPath, Node};
 
 /// Turns the values of one release into its objects. Finding a change's causes needs no more than this.
 pub trait Renderer: Sync {

@@ -1,9 +1,9 @@
 //! The report of `adopt`: each pool's next step, in words for whoever manages its releases.
 
+use poolctl_base::text;
 use serde_json::json;
 
 use super::{row, table};
-use crate::base::text;
 use crate::ops::adopt::{Resource, Standing, Step};
 
 pub fn text(pools: &[Standing]) -> String {

@@ -1,10 +1,9 @@
 //! Errors and warnings, with the line that they are about.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-
-use crate::base::diagnostic::{Diagnostic, Severity};
-use crate::base::source::{SourceKind, Span, char_floor};
-use crate::base::{secrecy, text};
+use poolctl_base::diagnostic::{Diagnostic, Severity};
+use poolctl_base::source::{SourceKind, Span, char_floor};
+use poolctl_base::{secrecy, text};
 
 /// How much of a very long line is shown on each side of the place.
 const REACH: usize = 200;

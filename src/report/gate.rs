@@ -1,7 +1,8 @@
 //! What a gate has stopped.
 
+use poolctl_base::text;
+
 use super::{BAD, paint};
-use crate::base::text;
 use crate::ops::gate::Denial;
 
 pub fn line(denial: &Denial) -> String {

@@ -1,7 +1,8 @@
 //! The report of `generate`.
 
+use poolctl_base::text;
+
 use super::coloured_diff;
-use crate::base::text;
 use crate::ops::generate::{Difference, Generation};
 use crate::ops::redacted;
 use crate::sources::disk;

@@ -1,7 +1,8 @@
 //! The report of `groups list`.
 
+use poolctl_base::text;
+
 use super::{row, table};
-use crate::base::text;
 use crate::k8s::quantity;
 use crate::ops::groups::{Amounts, Group, Listing, Totals};
 

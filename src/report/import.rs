@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::base::text;
+use poolctl_base::text;
+
 use crate::capi::Action;
 use crate::ops::import::Import;
 use crate::sources::disk;

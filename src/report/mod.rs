@@ -17,11 +17,11 @@ pub mod status;
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
 use serde::Serialize;
 
-use crate::base::text;
 use crate::ops::causes::Cause;
-use crate::yaml::{self, Node};
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();

@@ -1,7 +1,8 @@
 //! The report of `nodes sync`.
 
+use poolctl_base::text;
+
 use super::{row, table};
-use crate::base::text;
 use crate::ops::nodes::{Edit, Keeper, NodePlan};
 
 pub fn text(plans: &[NodePlan], applied: bool) -> String {

@@ -1,7 +1,8 @@
 //! The report of `parity`.
 
+use poolctl_base::text;
+
 use super::{BAD, GOOD, cause_line, coloured_diff, fenced, markdown, paint};
-use crate::base::text;
 use crate::ops::parity::{Compared, PoolParity, Status};
 
 fn summary(pools: &[PoolParity]) -> String {

@@ -1,9 +1,9 @@
 //! The cause of each problem of a running pool, and the next step.
 
+use poolctl_base::text;
 use serde::Serialize;
 
 use super::status::age;
-use crate::base::text;
 use crate::capi::status::{Problem, Trouble, Weight};
 use crate::k8s::{keys, names};
 

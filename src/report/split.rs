@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::base::text;
+use poolctl_base::text;
+
 use crate::ops::split::Split;
 use crate::sources::disk;
 

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anstyle::Style;
+use poolctl_base::text;
 use serde::Serialize;
 
 use super::{BAD, DOUBTFUL, GOOD, PLAIN, paint, problems, row, table};
-use crate::base::text;
 use crate::capi::status::{Counts, MachineStatus, Phase, Stage, Weight};
 use crate::ops::status::{Row, Status};
 

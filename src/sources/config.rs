@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::base::diagnostic::{self, Diagnostic, Result, Severity};
-use crate::base::source::Source;
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Severity};
+use poolctl_base::source::Source;
+use poolctl_base::yaml::{self, Node};
+
 use crate::render::profile::catalog;
 use crate::render::profile::model::Overrides;
 use crate::render::profile::model::input::scalars::Count;
 use crate::render::profile::model::input::{ALL, List, Table, items, section};
 use crate::render::profile::model::reader::{At, Place, Reader};
-use crate::yaml::{self, Node};
 
 section! {
     pub struct File {

@@ -4,10 +4,11 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::{encoding, limits};
+
 use super::git::{self, Mode, Place, Revision};
-use crate::base::diagnostic::{self, Diagnostic, Error, Result};
-use crate::base::source::{Source, SourceKind};
-use crate::base::{encoding, limits};
 
 /// Paths are the same on both: relative to where the user is. Copies share one git process.
 #[derive(Clone, Default)]

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::{Mark, Source, SourceKind};
-use crate::yaml::{self, Node, Origin};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::{Mark, Source, SourceKind};
+use poolctl_base::yaml::{self, Node, Origin};
 
 /// The documents in the string `holder`. Each value is located in the file that holds the string.
 pub fn documents(holder: &Node) -> Result<Vec<Node>> {

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::Node;
+
 use super::disk::{self, Disk};
 use super::gitops::{self, Document, Reader, Shelf, Variables};
 use super::inventory::Inventory;
 use super::lookup::Lookup;
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::source::{Source, SourceKind};
 use crate::k8s::{self, Object};
 use crate::values::{Given, SetFlag};
-use crate::yaml::Node;
 
 /// Values as Helm takes them, files in order and then flags; and folders to build with kustomize.
 #[derive(Clone, Debug, Default)]

@@ -3,6 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
+use poolctl_base::parallel;
+use poolctl_base::source::SourceKind;
+
 use super::charts::NamedChart;
 use super::config::{self, Config, Entry};
 use super::disk::{self, Disk};
@@ -10,9 +14,6 @@ use super::files::{self, ValuesInput};
 use super::gitops::{Document, Reader, Shelf, Variables};
 use super::inventory::{Content, Id, Inventory, Item};
 use super::lookup::PerContext;
-use crate::base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
-use crate::base::parallel;
-use crate::base::source::SourceKind;
 use crate::render::profile::model::Overrides;
 use crate::render::profile::model::input::items;
 use crate::render::profile::model::reader::At;

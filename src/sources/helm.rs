@@ -5,11 +5,11 @@ use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::limits;
+use poolctl_base::yaml::{self, Node};
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::limits;
 use crate::k8s::{Object, SECRET};
-use crate::yaml::{self, Node};
 
 pub struct Record(Node);
 

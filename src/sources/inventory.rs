@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::charts::NamedChart;
-use crate::base::diagnostic::{self, Diagnostic, Error, Result};
-use crate::base::text;
 use crate::capi::Pruner;
 use crate::k8s::Object;
 use crate::render::profile::model::Overrides;
 use crate::values::{Given, Resource, Unresolved};
-use crate::yaml::Node;
 
 #[derive(Clone, Default)]
 pub struct Inventory {

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::progress::Progress;
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::Node;
+use poolctl_base::{encoding, text};
 use rayon::prelude::*;
 
 use super::program;
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::progress::Progress;
-use crate::base::source::{Source, SourceKind};
-use crate::base::{encoding, text};
 use crate::k8s::{self, Object, names};
-use crate::yaml::Node;
 
 /// In place of a namespace, for a list of the objects in all of them.
 pub const EVERYWHERE: &str = "*";

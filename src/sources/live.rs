@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result};
+use poolctl_base::progress::Progress;
+use poolctl_base::source::{Source, SourceKind};
+
 use super::disk::{self, Disk};
 use super::kubectl::Kubectl;
 use super::needs::Needs;
-use crate::base::diagnostic::{self, Diagnostic, Result};
-use crate::base::progress::Progress;
-use crate::base::source::{Source, SourceKind};
 use crate::k8s::state::State;
 use crate::k8s::{self, Objects};
 

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use poolctl_base::diagnostic::Result;
+
 use super::kubectl;
 use super::live::StateSource;
-use crate::base::diagnostic::Result;
 use crate::k8s::{GroupKind, Object, ObjectKey};
 
 #[derive(Default)]

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use poolctl_base::diagnostic::{self, Result};
+
 use super::kubectl::{self, Kubectl};
 use super::live::StateSource;
-use crate::base::diagnostic::{self, Result};
 use crate::capi::facts::{self, Role};
 use crate::capi::{self, MachineOwner, plan};
 use crate::k8s::{

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use super::disk::{Disk, normal};
-use crate::base::diagnostic::{Diagnostic, Result};
 
 const GLOB: glob::MatchOptions =
     glob::MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };

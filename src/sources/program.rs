@@ -5,8 +5,8 @@ use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::text;
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::text;
 
 /// A program that has said something, and then nothing for this long, may be waiting for an answer.
 const PAUSE: Duration = Duration::from_millis(300);

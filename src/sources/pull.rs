@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
+
 use super::disk::failure;
 use super::program;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
 
 /// The archive of a chart. One of an exact version is fetched once, and kept in the user's cache.
 pub fn chart(repository: &str, name: &str, version: &str) -> Result<PathBuf> {

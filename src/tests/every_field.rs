@@ -1,5 +1,7 @@
 //! Every field, changed alone: its verdict, its cause, and that it survives `split`.
 
+use poolctl_base::yaml::{self, Node};
+
 use super::{fields, node, release, render};
 use crate::capi::Action;
 use crate::k8s::Objects;
@@ -11,7 +13,6 @@ use crate::render::profile::Engine;
 use crate::render::profile::catalog::{self, BootstrapKind, Profile};
 use crate::render::profile::model::Release;
 use crate::values::{self, Chart};
-use crate::yaml::{self, Node};
 
 struct Case {
     name: String,

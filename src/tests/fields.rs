@@ -1,11 +1,12 @@
 //! The declared fields as a flat list, for the manual and for tests that must cover every field.
 
+use poolctl_base::yaml::Node;
+
 use crate::render::profile::catalog::Profile;
 use crate::render::profile::model::input::top_level;
 use crate::render::profile::model::reader::Shape;
 use crate::render::profile::model::schema::{about, defaults, resolved};
 use crate::values::Chart;
-use crate::yaml::Node;
 
 /// One key, with the path to it. `NAME` stands for any key of a map, and `[]` for any item.
 #[derive(Debug)]

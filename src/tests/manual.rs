@@ -1,13 +1,13 @@
 //! The manual's generated pages. `UPDATE_MANUAL=1 cargo test manual` writes them anew.
 
 use indexmap::IndexMap;
+use poolctl_base::text;
+use poolctl_base::yaml;
 
 use super::fields;
-use crate::base::text;
 use crate::cli::help;
 use crate::render::profile::catalog;
 use crate::values::Chart;
-use crate::yaml;
 
 fn check(name: &str, wanted: &str) {
     let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));

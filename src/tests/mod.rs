@@ -3,19 +3,19 @@
 mod every_field;
 mod fields;
 mod identity;
-mod layers;
 mod manual;
 mod properties;
 #[cfg(feature = "system-tests")]
 mod recorded;
 mod scalars;
 
-use crate::base::source::{Source, SourceKind};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::{self, Node};
+
 use crate::k8s::Rendered;
 use crate::k8s::state::State;
 use crate::render::profile::Engine;
 use crate::render::profile::model::{Overrides, Release, Scope, Target};
-use crate::yaml::{self, Node};
 
 static ENGINE: std::sync::LazyLock<Engine> = std::sync::LazyLock::new(Engine::default);
 

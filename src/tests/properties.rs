@@ -1,5 +1,6 @@
 //! Rules that hold for any input. The seed is fixed, so a failure repeats.
 
+use poolctl_base::yaml::{self, Node};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
@@ -10,7 +11,6 @@ use crate::k8s::state::State;
 use crate::ops::parity::Check;
 use crate::render::profile::Engine;
 use crate::values::edit::Editor;
-use crate::yaml::{self, Node};
 
 fn group() -> impl Strategy<Value = Node> {
     let size = prop_oneof![
@@ -77,7 +77,7 @@ proptest! {
     fn shuffled_keys_give_the_same_bytes(values in cluster(), salt: u64) {
         let mut shuffled = values.clone();
         shuffled.walk_mut(&mut |node| {
-            node.as_map_mut().into_iter().for_each(|map| map.sort_by_cached_key(|key, _| crate::base::text::digest(&format!("{salt}{key}"))));
+            node.as_map_mut().into_iter().for_each(|map| map.sort_by_cached_key(|key, _| poolctl_base::text::digest(&format!("{salt}{key}"))));
         });
         let [a, b] = [values, shuffled].map(|values| k8s::print(&render(&release(&yaml::to_file(&values)))));
         prop_assert_eq!(a, b);

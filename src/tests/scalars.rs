@@ -1,8 +1,9 @@
 //! Single values: how they are read, printed and computed on.
 
+use poolctl_base::yaml::{self, go};
+
 use super::node;
 use crate::k8s::quantity;
-use crate::yaml::{self, go};
 
 #[test]
 fn plain_words_follow_yaml_1_1() {

@@ -6,12 +6,11 @@ mod set;
 mod unresolved;
 
 use indexmap::IndexMap;
+use poolctl_base::diagnostic::{self, Result};
+use poolctl_base::yaml::{Node, Value};
 pub use resource::{Chart, ChartFiles, Resource};
 pub use set::{ReadFile, SetFlag, SetKind};
 pub use unresolved::Unresolved;
-
-use crate::base::diagnostic::{self, Result};
-use crate::yaml::{Node, Value};
 
 /// The values of one release, as the user gave them.
 #[derive(Clone, Debug)]

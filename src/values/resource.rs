@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use poolctl_base::yaml::Node;
+
 use super::Unresolved;
-use crate::yaml::Node;
 
 /// Whether values describe a whole cluster or one pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

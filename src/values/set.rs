@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::source::{Mark, Source, SourceKind, Span};
-use crate::base::{limits, text};
-use crate::yaml::{Node, Value, json};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::source::{Mark, Source, SourceKind, Span};
+use poolctl_base::yaml::{Node, Value, json};
+use poolctl_base::{limits, text};
 
 /// In the order that Helm applies them, whatever their order on the command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,8 +1,8 @@
 //! What a release depends on and poolctl could not read.
 
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::Span;
-use crate::yaml::{FieldPath, Node};
+use poolctl_base::diagnostic::Diagnostic;
+use poolctl_base::source::Span;
+use poolctl_base::yaml::{FieldPath, Node};
 
 /// An input that could not be read. A plan can still tell whether it is the same on both sides.
 #[derive(Clone, Debug)]

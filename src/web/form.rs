@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
+use poolctl_base::text;
 use serde::{Deserialize, Serialize};
 
 use super::http::Fields;
-use crate::base::diagnostic::{self, Diagnostic, Error, Result};
-use crate::base::text;
 use crate::ops::edit::{Draft, Label, Scale, Taint};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

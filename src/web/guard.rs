@@ -4,10 +4,10 @@
 
 use hyper::StatusCode;
 use hyper::http::request::Parts;
+use poolctl_base::diagnostic::{Diagnostic, Result};
 use sha2::{Digest, Sha256};
 
 use super::http::Reply;
-use crate::base::diagnostic::{Diagnostic, Result};
 
 pub struct Guard {
     port: u16,

@@ -13,10 +13,10 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
 use guard::Guard;
+use poolctl_base::diagnostic::{Diagnostic, Result};
 use store::Store;
 use templates::Templates;
 
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::ops::overview::Setup;
 
 /// What every request is answered from.

@@ -10,10 +10,10 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use poolctl_base::limits;
 
 use super::http::{self, Fields, Reply, Request};
 use super::{App, routes};
-use crate::base::limits;
 
 /// How long a client may take to send its headers, and its body.
 const PATIENCE: Duration = Duration::from_secs(30);

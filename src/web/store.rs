@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::base::diagnostic::{Error, Result};
+use poolctl_base::diagnostic::{Error, Result};
+
 use crate::capi::status::PATIENCE;
 use crate::ops::input::{Input, Site};
 use crate::ops::overview::members::{self, Member};

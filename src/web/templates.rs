@@ -4,9 +4,9 @@ use hyper::StatusCode;
 use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, Value};
+use poolctl_base::text;
 
 use super::http::{self, Reply};
-use crate::base::text;
 use crate::k8s::quantity;
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/templates");

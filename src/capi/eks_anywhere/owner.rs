@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::{FieldPath, Node, Segment};
 use serde::Deserialize;
 
 use super::{GROUP, NAMESPACE};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
 use crate::capi::OwnerId;
 use crate::capi::facts::Size;
 use crate::k8s::quantity::{GI, MI};
 use crate::k8s::{GroupKind, Object, ObjectKey, Objects};
-use crate::yaml::{FieldPath, Node, Segment};
 
 const CLUSTER: GroupKind<'_> = GroupKind::new(GROUP, "Cluster");
 const WORKERS: &str = "workerNodeGroupConfigurations";
@@ -113,7 +113,7 @@ fn key(name: &str) -> Segment {
     Segment::Key(name.to_owned())
 }
 
-fn fault(message: &str, path: &FieldPath, node: &Node, help: &str) -> crate::base::diagnostic::Error {
+fn fault(message: &str, path: &FieldPath, node: &Node, help: &str) -> poolctl_base::diagnostic::Error {
     Diagnostic::error(message).key(path.to_string()).at(node.span()).help(help).into()
 }
 

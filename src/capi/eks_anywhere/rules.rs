@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
+use poolctl_base::yaml::FieldPath;
+use poolctl_base::yaml::diff::Change;
 use serde::Deserialize;
 
 use super::owner::{Owner, Role};
 use crate::capi::Action;
-use crate::yaml::FieldPath;
-use crate::yaml::diff::Change;
 
 static RULES: LazyLock<Vec<Rule>> =
     LazyLock::new(|| serde_yaml::from_str(include_str!("rules.yaml")).expect("a test reads the rules"));

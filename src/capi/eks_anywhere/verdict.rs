@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::{FieldPath, Node, go};
+
 use super::owner::{Count, Owner, Part, Role};
 use super::rules;
 use crate::capi::plan::{Basis, Finding, Findings, Note, Rows, Surge};
 use crate::capi::version::Version;
 use crate::capi::{Action, OwnerId};
-use crate::yaml::diff::{self, Change};
-use crate::yaml::{FieldPath, Node, go};
 
 type Owners<'a> = BTreeMap<OwnerId, Owner<'a>>;
 

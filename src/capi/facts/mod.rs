@@ -12,13 +12,13 @@ use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
 pub use outline::Stranger;
+use poolctl_base::yaml::{FieldPath, Node};
 pub use rule::Rule;
 use serde::Deserialize;
 pub use size::Size;
 
 use super::Action;
 use crate::k8s::{GroupKind, Object};
-use crate::yaml::{FieldPath, Node};
 
 /// One provider's file.
 #[derive(Debug, Deserialize)]

@@ -1,6 +1,6 @@
 //! The names of a kind's fields, so that a field that its schema lacks is noticed.
 
-use crate::yaml::{FieldPath, Node, Segment};
+use poolctl_base::yaml::{FieldPath, Node, Segment};
 
 /// A field that an outline doesn't have.
 pub struct Stranger {

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
+use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::{FieldPath, Node};
 use serde::Deserialize;
 
 use crate::capi::Action;
 use crate::capi::version::Version;
-use crate::yaml::diff::Change;
-use crate::yaml::{FieldPath, Node};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

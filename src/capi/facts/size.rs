@@ -1,10 +1,10 @@
 //! How large a machine is, from its template.
 
+use poolctl_base::yaml::{Node, go};
 use serde::Deserialize;
 
 use crate::k8s::state::State;
 use crate::k8s::{Object, instance_types, quantity};
-use crate::yaml::{Node, go};
 
 /// One machine's size, as far as it is known. Memory and disk are in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

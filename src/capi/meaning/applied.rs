@@ -1,8 +1,9 @@
 //! Tells the fields of a live object that a user applied from those that the server added.
 
+use poolctl_base::yaml::{self, FieldPath, Node};
+
 use crate::capi::facts;
 use crate::k8s::{Object, keys};
-use crate::yaml::{self, FieldPath, Node};
 
 pub struct Applied {
     /// The meaning of what kubectl last applied, where it recorded that.

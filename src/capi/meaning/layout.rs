@@ -1,9 +1,10 @@
 //! Puts the fields of any API version where the facts expect them, so that versions can be compared.
 
+use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::{FieldPath, Node, Segment};
+
 use crate::capi::facts::Layout;
 use crate::k8s::Object;
-use crate::yaml::diff::Change;
-use crate::yaml::{FieldPath, Node, Segment};
 
 /// The fields that hold the flags of a Kubernetes component.
 const FLAGS: [&str; 2] = ["extraArgs", "kubeletExtraArgs"];

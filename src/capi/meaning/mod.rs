@@ -6,12 +6,12 @@ mod spelling;
 
 use applied::Applied;
 pub use layout::reordered_flags;
+use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::{FieldPath, Node, Segment, Value};
 pub use spelling::is_respelled;
 
 use super::facts::{self, KindFacts};
 use crate::k8s::{self, KUBEADM_CONTROL_PLANE, Object, Reference, keys};
-use crate::yaml::diff::{self, Change};
-use crate::yaml::{FieldPath, Node, Segment, Value};
 
 /// An empty map can be a choice, as in KubeVirt's `bridge: {}`. These mean nothing wherever they stand.
 const PLAIN_MAPS: [&str; 14] = [

@@ -1,7 +1,8 @@
 //! Different ways to write one value.
 
+use poolctl_base::yaml::{FieldPath, Node, go};
+
 use crate::k8s::{keys, quantity, sealed};
-use crate::yaml::{FieldPath, Node, go};
 
 /// How the names of fields that hold a duration end.
 const DURATIONS: [&str; 6] = ["timeout", "period", "ttl", "timeoutforcontrolplane", "cooldown", "warmup"];

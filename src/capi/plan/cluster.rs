@@ -1,11 +1,12 @@
 //! A Cluster that both sides have, with its infrastructure and a control plane that owns no machines.
 
+use poolctl_base::yaml::diff::Change;
+
 use super::losses::Fate;
 use super::rules::{self, Ruling};
 use super::{Findings, Note, Rows, Sides, skew};
 use crate::capi::{Action, OwnerId};
 use crate::k8s::{CLUSTER, MACHINE_POOL, Object, Reference};
-use crate::yaml::diff::Change;
 
 /// Whether the findings about an object that owns no machines are worth a row.
 pub fn needs_row(found: &Findings) -> bool {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::{FieldPath, Node};
+
 use super::rules::Ruling;
 use super::{Note, Surge};
 use crate::capi::Action;
 use crate::capi::facts::Size;
 use crate::k8s::ObjectKey;
-use crate::yaml::diff::Change;
-use crate::yaml::{FieldPath, Node};
 
 /// One changed field, and what it brings about. Its values may be secrets, which `ops` hides.
 #[derive(Clone, Debug)]

@@ -1,5 +1,8 @@
 //! The verdict on one machine owner that both sides have.
 
+use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::{FieldPath, Node};
+
 use super::rules::{self, Ruling};
 use super::scaling::{self, Scaling};
 use super::{Findings, Note, Sides, Surge, surge};
@@ -7,8 +10,6 @@ use crate::capi::facts::{self, KindFacts};
 use crate::capi::health_checks::{machine_labels, selects};
 use crate::capi::{Action, MachineOwner, Sort, meaning};
 use crate::k8s::{self, CLUSTER, Object, keys};
-use crate::yaml::diff::{self, Change};
-use crate::yaml::{FieldPath, Node};
 
 pub(super) struct Judge<'a> {
     pub sides: &'a Sides<'a>,

@@ -1,8 +1,9 @@
 //! What a person should know beside a row's changed fields.
 
+use poolctl_base::yaml::FieldPath;
+
 use crate::capi::{Gap, Pruner};
 use crate::k8s::ObjectKey;
-use crate::yaml::FieldPath;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::{FieldPath, Segment};
+
 use super::Note;
 use super::judge::Judge;
 use super::losses::Fate;
 use super::rules::Ruling;
 use crate::capi::{Action, MachineOwner, Sort, facts, meaning, secrets};
 use crate::k8s::{GroupKind, Object, ObjectKey, SECRET, sealed};
-use crate::yaml::diff::Change;
-use crate::yaml::{FieldPath, Segment};
 
 /// An object that is read, and the one key of it that is; all of them if that is empty.
 type Read = (ObjectKey, String);

@@ -1,11 +1,12 @@
 //! What the facts say of an object that is edited under its old name.
 
+use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::{FieldPath, Node};
+
 use super::{Findings, Note};
 use crate::capi::facts::{self, Role, Stranger};
 use crate::capi::{Action, meaning};
 use crate::k8s::{Object, keys};
-use crate::yaml::diff::Change;
-use crate::yaml::{FieldPath, Node};
 
 /// What one changed field brings about, and why where that needs saying.
 pub struct Ruling {

@@ -1,9 +1,10 @@
 //! How many machines an owner has, and whether an apply takes some away.
 
+use poolctl_base::yaml::{FieldPath, Node, go};
+
 use super::{Basis, Findings, Note};
 use crate::capi::{Action, MachineOwner, Sort, facts};
 use crate::k8s::{Object, keys};
-use crate::yaml::{FieldPath, Node, go};
 
 /// What an object says of its number of machines.
 #[derive(Clone, Copy, Debug, PartialEq)]

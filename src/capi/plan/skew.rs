@@ -1,11 +1,12 @@
 //! Kubernetes versions: a step that is too large, and workers that don't fit their control plane.
 
+use poolctl_base::yaml::FieldPath;
+
 use super::{Findings, Note, Sides};
 use crate::capi::facts::{self, Role};
 use crate::capi::version::Version;
 use crate::capi::{Action, MachineOwner, Sort};
 use crate::k8s::{CLUSTER, KUBEADM_TEMPLATE, Object, Objects, Reference, keys};
-use crate::yaml::FieldPath;
 
 /// How many minor versions a kubelet may be behind its API server.
 const MOST_MINORS_BEHIND: u32 = 3;

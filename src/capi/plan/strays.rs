@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use poolctl_base::yaml::diff::Change;
+
 use super::losses::Fate;
 use super::rules::{self, Ruling};
 use super::{Findings, Note, Rows, Sides, cluster, topology};
@@ -12,7 +14,6 @@ use crate::k8s::{
     BARE_METAL_HOST, CLUSTER, CLUSTER_CLASS, DEPLOYMENT, HEALTH_CHECK, MACHINE, MACHINE_POOL, MACHINE_SET, Object,
     ObjectKey, Reference, keys,
 };
-use crate::yaml::diff::Change;
 
 /// The keys of a side's owners and Clusters, and of all that those refer to.
 pub fn attached(side: &Snapshot, owners: &Owners<'_>) -> HashSet<ObjectKey> {

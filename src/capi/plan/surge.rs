@@ -1,5 +1,6 @@
 //! How much more room an owner needs while it rolls.
 
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
 use super::Findings;
@@ -8,7 +9,6 @@ use crate::capi::facts::Size;
 use crate::capi::{MachineOwner, Sort};
 use crate::k8s::state::State;
 use crate::k8s::{keys, quantity};
-use crate::yaml::Node;
 
 /// The peak above the owner's usual size. What is not known is left out; without a roll, all of it.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -1,13 +1,14 @@
 //! The templates that an owner refers to: edited under their old name, or given a new one.
 
+use poolctl_base::yaml::Node;
+use poolctl_base::yaml::diff::{self, Change};
+
 use super::Note;
 use super::judge::Judge;
 use super::losses::Fate;
 use super::rules::{self, Ruling};
 use crate::capi::{Action, Link, MachineOwner, Sort, facts, meaning, talos};
 use crate::k8s::{Object, TALOS_TEMPLATE, sealed};
-use crate::yaml::Node;
-use crate::yaml::diff::{self, Change};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {

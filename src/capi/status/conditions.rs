@@ -1,7 +1,8 @@
 //! Conditions and failures, wherever an API version keeps them.
 
+use poolctl_base::yaml::Node;
+
 use crate::k8s::Object;
-use crate::yaml::Node;
 
 /// Each version has its own conditions in the first place, and the other version's in one of the rest.
 const PLACES: [&str; 3] = ["status.conditions", "status.v1beta2.conditions", "status.deprecated.v1beta1.conditions"];

@@ -1,12 +1,13 @@
 //! What holds up a machine owner as a whole.
 
+use poolctl_base::yaml::Node;
+
 use super::conditions::{self, Condition};
 use super::family::{self, Families};
 use super::{Counts, Phase, Problem, Subject, Trouble, Weight};
 use crate::capi::Sort;
 use crate::capi::plan::{Scaling, count};
 use crate::k8s::{KUBEADM_CONTROL_PLANE, Object, Reference, keys};
-use crate::yaml::Node;
 
 pub fn find(subject: &Subject<'_>, counts: &Counts, activity: Phase, families: &Families<'_>) -> Vec<Problem> {
     let object = subject.owner.object;

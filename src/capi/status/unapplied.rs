@@ -1,10 +1,11 @@
 //! Whether a running object has what the values give, as far as that makes, replaces or removes machines.
 
+use poolctl_base::yaml::Node;
+
 use super::family::versions_differ;
 use crate::capi::plan::{Scaling, count};
 use crate::capi::{MachineOwner, Sort};
 use crate::k8s::{Object, Reference};
-use crate::yaml::Node;
 
 fn differs(what: &str, has: &str, wants: &str) -> Option<String> {
     Some(format!("{what} is {has}, and the values give {wants}"))

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::CommandFactory;
+use poolctl_base::text;
 
-use crate::base::text;
 use crate::cli::Cli;
 use crate::cli::ui::{Format, Outcome};
 use crate::ops::profiles;

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::ui::{Outcome, Ui};
 use crate::ops::overview::{Setup, Workload};

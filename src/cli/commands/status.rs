@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::time::Duration;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
+
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::ui::{Format, Outcome, Ui};
 use crate::k8s::quantity;

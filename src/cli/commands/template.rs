@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::base::diagnostic::Diagnostic;
+use poolctl_base::diagnostic::Diagnostic;
+
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::chart::{ReleaseArgs, is_on};
 use crate::cli::ui::{Outcome, Ui};

@@ -1,10 +1,11 @@
 //! `poolctl values`
 
+use poolctl_base::yaml::{self, Node};
+
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::ui::{Outcome, Ui};
 use crate::ops::values::{self, Request};
 use crate::sources::charts::NamedChart;
-use crate::yaml::{self, Node};
 
 /// Print the merged values as given, unvalidated
 #[derive(clap::Args)]

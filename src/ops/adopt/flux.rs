@@ -1,12 +1,12 @@
 //! Flux's part in a release. It undoes whatever is done with Helm by hand, so a release that it
 //! manages is changed through its resource.
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
-use crate::base::diagnostic::Result;
 use crate::k8s::{GroupKind, Object};
 use crate::sources::kubectl::{self, Kubectl};
-use crate::yaml::Node;
 
 const HELM_RELEASE: GroupKind<'_> = GroupKind::new("helm.toolkit.fluxcd.io", "HelmRelease");
 /// Flux labels every object of a release with the HelmRelease that it comes from.

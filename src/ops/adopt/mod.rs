@@ -10,6 +10,9 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 pub use flux::Resource;
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
+use poolctl_base::text;
+use poolctl_base::yaml;
 pub use sides::Leftovers;
 use sides::{Finder, Side};
 pub use steps::Step;
@@ -17,8 +20,6 @@ use steps::{Move, Next};
 
 use super::input::{self, Input};
 use super::parity::{self, Check, PoolFile, PoolParity};
-use crate::base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
-use crate::base::text;
 use crate::k8s::Object;
 use crate::k8s::state::State;
 use crate::render::profile::Engine;
@@ -27,7 +28,6 @@ use crate::render::profile::model::{Release, Scope, Target};
 use crate::sources::cozystack::{self, PoolId};
 use crate::sources::needs::Needs;
 use crate::values::Chart;
-use crate::yaml;
 
 pub struct Request {
     /// Without state files, the cluster is read.

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use poolctl_base::diagnostic::Result;
+
 use super::flux::{HelmRelease, ORIGIN_NAME, ORIGIN_NAMESPACE};
 use super::stored::Stored;
-use crate::base::diagnostic::Result;
 use crate::k8s::state::State;
 use crate::k8s::{DEPLOYMENT, MONITOR, Object, names};
 use crate::sources::kubectl::Kubectl;

@@ -5,16 +5,16 @@
 
 use std::collections::HashSet;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
 use super::flux::{self, HelmRelease};
 use super::sides::Side;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
 use crate::k8s::state::State;
 use crate::k8s::{DEPLOYMENT, JOB, Object, Reference, TALOS_TEMPLATE, keys};
 use crate::sources::cozystack::PoolObjects;
-use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

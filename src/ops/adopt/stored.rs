@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::base::diagnostic::Result;
-use crate::base::source::{Source, SourceKind};
+use poolctl_base::diagnostic::Result;
+use poolctl_base::source::{Source, SourceKind};
+
 use crate::k8s::state::State;
 use crate::k8s::{self, Object, Objects};
 use crate::sources::helm::Record;

@@ -1,7 +1,8 @@
 //! The values that an experiment can vary, one by one.
 
+use poolctl_base::yaml::{FieldPath, Node, Segment};
+
 use super::lab::Direction;
-use crate::yaml::{FieldPath, Node, Segment};
 
 /// One value, and what to try in its place. `None` is a key that is left out, which is not the same as null.
 #[derive(Clone, Debug)]

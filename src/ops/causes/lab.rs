@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::yaml::{FieldPath, Node};
+
 use crate::capi::plan::Finding;
-use crate::yaml::{FieldPath, Node};
 
 /// A pool whose changes are to be explained.
 pub struct Subject<'a> {

@@ -13,11 +13,11 @@ use std::collections::BTreeMap;
 use keys::Key;
 use lab::{Direction, Effect};
 pub use lab::{Lab, Subject};
+use poolctl_base::yaml::{FieldPath, Node};
 use search::Search;
 use serde::Serialize;
 
 use crate::capi::Action;
-use crate::yaml::{FieldPath, Node};
 
 /// A value behind a change.
 #[derive(Clone, Debug, Serialize)]

@@ -5,11 +5,12 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use poolctl_base::diagnostic::Error;
+use poolctl_base::yaml::{FieldPath, Node};
+
 use super::Blame;
 use super::keys::{self, Key};
 use super::lab::{Direction, Effect, Lab};
-use crate::base::diagnostic::Error;
-use crate::yaml::{FieldPath, Node};
 
 /// More keys than this under one parent are named by it, once both halves of them have an effect.
 const MOST_SIBLINGS: usize = 50;

@@ -1,11 +1,12 @@
 //! Takes the secrets out of a row, once its causes are found. They then show only that they changed.
 
+use poolctl_base::secrecy::HIDDEN;
+use poolctl_base::yaml::{Node, go};
+
 use super::{PoolPlan, Side};
-use crate::base::secrecy::HIDDEN;
 use crate::capi::secrets::Secrets;
 use crate::ops::causes::Cause;
 use crate::ops::secret_values::SecretValues;
-use crate::yaml::{Node, go};
 
 pub fn conceal(row: &mut PoolPlan) {
     let mut is_hidden = Vec::with_capacity(row.found.changes.len());

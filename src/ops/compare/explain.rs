@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::parallel;
+use poolctl_base::yaml::{self, FieldPath, Node};
+
 use super::charts::Charted;
 use super::side::{self, Recipe};
 use super::{PoolPlan, Side};
-use crate::base::diagnostic::Result;
-use crate::base::parallel;
 use crate::capi::plan::{Note, Planner};
 use crate::capi::{self, Action, OwnerId, Snapshot};
 use crate::k8s::state::State;
 use crate::k8s::{self, Objects};
 use crate::ops::causes::{self, Cause, Lab, Past, Subject};
 use crate::render::Declaration;
-use crate::yaml::{self, FieldPath, Node};
 
 /// The renders that finding causes may take: for one release, and for all of a fleet together.
 const MOST_RENDERS: usize = 100;

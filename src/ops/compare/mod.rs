@@ -8,11 +8,11 @@ mod totals;
 
 pub use charts::settle_chance;
 pub use conceal::conceal;
+use poolctl_base::text;
 pub use side::{Recipe, Side};
 pub use totals::{Quota, Totals};
 
 use super::causes::Cause;
-use crate::base::text;
 use crate::capi::plan::{self, Findings, Note, Planner, Rows};
 use crate::capi::{Action, OwnerId};
 use crate::k8s::TALOS_TEMPLATE;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::Source;
+use poolctl_base::yaml::Node;
+
 use super::charts::Charted;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::Source;
 use crate::capi::{self, Origin, Reach, Snapshot};
 use crate::k8s::state::State;
 use crate::k8s::{self, CLUSTER, DEPLOYMENT, MACHINE_POOL, Object, Objects};
@@ -16,7 +18,6 @@ use crate::render::profile::model::Release;
 use crate::render::profile::{Engine, ProfileRenderer};
 use crate::sources::cozystack;
 use crate::values::Chart;
-use crate::yaml::Node;
 
 pub struct Side<'a> {
     pub snapshot: Snapshot,

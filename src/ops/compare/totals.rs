@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use poolctl_base::yaml::go;
 use serde::Serialize;
 
 use super::PoolPlan;
 use crate::capi::plan::Machines;
 use crate::k8s::state::State;
 use crate::k8s::{Object, QUOTA, quantity};
-use crate::yaml::go;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Totals {

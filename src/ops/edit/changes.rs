@@ -1,9 +1,10 @@
 //! Changes to the values of one group.
 
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::settings::Label;
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::text;
-use crate::yaml::Node;
 
 pub struct Changes {
     /// A map of keys to their new values; null removes the key.

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::{Node, go};
+
 use super::{Label, Scale, Settings, Taint, TaintMatch};
-use crate::base::diagnostic::{self, Diagnostic, Result};
-use crate::base::text;
 use crate::k8s::instance_types;
 use crate::k8s::state::State;
 use crate::render::profile::catalog::KeySet;
 use crate::render::profile::model::input::group::{Effect, NodeUpdates};
 use crate::render::profile::model::{NodeSettings, Pool, Release};
 use crate::values::Chart;
-use crate::yaml::{Node, go};
 
 /// Text that is not set is empty.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,9 +1,10 @@
 //! A group's GPUs, in the keys that its provider has for them.
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::yaml::Node;
+
 use crate::render::profile::model::{Release, provider};
 use crate::values::Chart;
-use crate::yaml::Node;
 
 /// Puts into `fields` the key of the group `name` that gives it exactly `gpus`.
 pub fn set(fields: &mut Node, gpus: &[String], release: &Release, name: &str) -> Result<()> {

@@ -1,11 +1,12 @@
 //! Adding, changing and removing node groups in a values file.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::yaml::Node;
+
 use super::changes::Changes;
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::render::profile::model::Release;
 use crate::values::Chart;
 use crate::values::edit::Editor;
-use crate::yaml::Node;
 
 const GROUPS: &str = "nodeGroups";
 /// Follows `nodeGroups:` when `add` had to write more than the group. It says what stood there,

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::Source;
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::Source;
+use poolctl_base::yaml::Node;
+
 use crate::render::profile::model::Release;
 use crate::sources::gitops;
 use crate::values::{self, Layer};
-use crate::yaml::Node;
 
 pub struct Home {
     pub file: usize,

@@ -16,16 +16,17 @@ use std::sync::Arc;
 pub use changes::{Taint, TaintMatch};
 pub use draft::{Choices, Draft, MachineChoice};
 use groups::Groups;
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::encoding::{self, Encoding};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
 pub use settings::{Label, Scale, Settings};
 
 use super::gate::Gate;
 use super::input::{self, Input};
 use super::redacted;
 use super::render::Loaded;
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::encoding::{self, Encoding};
-use crate::base::source::{Source, SourceKind};
-use crate::base::text;
 use crate::capi::Action;
 use crate::k8s::Objects;
 use crate::ops::compare::{self, Plan, PoolPlan};
@@ -35,7 +36,6 @@ use crate::sources::disk::{self, Disk};
 use crate::sources::write::{self, Change};
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag};
-use crate::yaml::Node;
 
 pub struct Request {
     pub input: Input,

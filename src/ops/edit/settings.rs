@@ -1,11 +1,12 @@
 //! What a user wants of a group, and the keys of the values that say it.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::yaml::Node;
+
 use super::changes::{Changes, Taint, TaintMatch};
 use super::gpus;
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::render::profile::catalog::KeySet;
 use crate::render::profile::model::Release;
-use crate::yaml::Node;
 
 /// Whatever is left out stays as it is.
 #[derive(Clone, Debug, Default)]

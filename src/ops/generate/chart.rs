@@ -1,7 +1,8 @@
 //! What `generate` writes of a chart's render.
 
-use crate::base::diagnostic::{self, Diagnostic, Result};
-use crate::base::text;
+use poolctl_base::diagnostic::{self, Diagnostic, Result};
+use poolctl_base::text;
+
 use crate::k8s::{Object, Rendered};
 use crate::ops::charts::Draft;
 

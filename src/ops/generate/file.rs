@@ -3,8 +3,9 @@
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use crate::base::diagnostic::Result;
-use crate::base::text;
+use poolctl_base::diagnostic::Result;
+use poolctl_base::text;
+
 use crate::k8s::{self, GENERATED, Rendered};
 use crate::sources::disk;
 

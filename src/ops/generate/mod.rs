@@ -8,9 +8,11 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::progress::Progress;
+use poolctl_base::yaml::Node;
+
 use super::input::{Input, Site};
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::progress::Progress;
 use crate::k8s;
 use crate::ops::charts::Draft;
 use crate::render::profile::model::{Release, Scope, Target};
@@ -23,7 +25,6 @@ use crate::sources::lookup::PerContext;
 use crate::sources::needs::Needs;
 use crate::sources::write::{self, Change, Readers};
 use crate::values::Unresolved;
-use crate::yaml::Node;
 
 pub struct Request {
     pub config: PathBuf,

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::text;
+use poolctl_base::yaml::{self, FieldPath, Node, Segment, Value};
+
 use super::running::Running;
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
-use crate::base::text;
 use crate::capi::secrets::Secrets;
 use crate::k8s::names;
 use crate::render::profile::catalog::{self, Profile};
@@ -13,7 +15,6 @@ use crate::sources::gitops::kinds::HELM_RELEASE;
 use crate::sources::helm::Record;
 use crate::sources::inventory::Id;
 use crate::values::Chart;
-use crate::yaml::{self, FieldPath, Node, Segment, Value};
 
 /// A file's path within the output folder, and its contents.
 pub type File = (PathBuf, Vec<u8>);

@@ -8,18 +8,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use draft::Draft;
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::yaml::{self, Node};
 
 use super::compare::Plan;
 use super::input::Input;
 use super::plan::{self, Old};
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
 use crate::capi::Action;
 use crate::sources::disk;
 use crate::sources::fleet::CONFIG;
 use crate::sources::inventory::Id;
 use crate::sources::live::StateSource;
 use crate::sources::write::{self, Change, Readers};
-use crate::yaml::{self, Node};
 
 pub struct Request {
     pub state: StateSource,

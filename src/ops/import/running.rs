@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
-use crate::base::source::{Source, SourceKind};
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::{self, Node};
+
 use crate::k8s::{GroupKind, MONITOR, Object, SECRET};
 use crate::sources::files;
 use crate::sources::gitops;
@@ -12,7 +14,6 @@ use crate::sources::helm::Record;
 use crate::sources::inventory::Id;
 use crate::sources::kubectl;
 use crate::sources::live::StateSource;
-use crate::yaml::{self, Node};
 
 #[derive(Default)]
 pub struct Running {

@@ -7,11 +7,11 @@ mod sync;
 use std::collections::HashSet;
 
 use membership::Membership;
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::text;
 pub use sync::{Edit, Keeper, NodePlan};
 
 use super::input::{self, Input};
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::text;
 use crate::k8s::{MACHINE, Object};
 use crate::render::profile::model::{Pool, Release, Scope};
 use crate::sources::kubectl::Kubectl;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
-use crate::base::text;
 use crate::k8s::Object;
 use crate::render::profile::model::{NodeSettings, Pool, Taint};
-use crate::yaml::Node;
 
 /// These annotations list what poolctl set on a Node, and so what it may remove.
 const OWN_LABELS: &str = "poolctl/labels";

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
+use poolctl_base::diagnostic::{Result, Warnings};
 use rayon::prelude::*;
 
-use crate::base::diagnostic::{Result, Warnings};
 use crate::ops::input::{self, Input, Site};
 use crate::sources::charts::Targets;
 use crate::sources::disk;

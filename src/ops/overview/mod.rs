@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use members::Member;
+use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use rayon::prelude::*;
 pub use setup::{Setup, Workload};
 
@@ -15,7 +16,6 @@ use super::edit::{self, Choices, Edit};
 use super::groups::Group;
 use super::input::Input;
 use super::status::{self, Sighting};
-use crate::base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use crate::capi::OwnerId;
 use crate::capi::status::{Phase, PoolStatus};
 use crate::k8s::DEPLOYMENT;

@@ -1,7 +1,8 @@
 //! What the page is started on, and which workload cluster is whose.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use super::{Cluster, Overview};
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::ops::input::Input;
 use crate::sources::disk;
 use crate::sources::kubectl::Kubectl;

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::{Check, PoolParity, Status};
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::text;
 use crate::capi::Action;
 use crate::k8s::Objects;
 use crate::ops::charts::Draft;
@@ -15,7 +17,6 @@ use crate::render::profile::catalog;
 use crate::render::profile::model::{self, Overrides, Scope, Target};
 use crate::sources::cozystack::{self, PoolObjects};
 use crate::values::{self, Given};
-use crate::yaml::Node;
 
 pub struct ChartCheck<'a> {
     pub check: &'a Check<'a>,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::parallel;
 use serde::Serialize;
 
 use super::objects::{Compared, Status};
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::parallel;
 use crate::capi::{Action, talos};
 use crate::k8s::state::State;
 use crate::k8s::{self, Object, Objects, Rendered, TALOS_TEMPLATE};

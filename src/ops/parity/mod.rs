@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use charts::ChartCheck;
 pub use check::{Check, PoolParity};
 pub use objects::{Compared, Status};
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 
 use super::input::{self, Input, Site};
-use crate::base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 use crate::k8s::{DEPLOYMENT, HEALTH_CHECK, Object, Objects};
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};

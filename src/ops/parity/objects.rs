@@ -1,12 +1,12 @@
 //! Whether one object is the same on the cluster's side and on the pool's.
 
+use poolctl_base::yaml::{self, Node};
 use serde::Serialize;
 
 use crate::capi::meaning;
 use crate::capi::secrets::Secrets;
 use crate::k8s::{Object, ObjectKey, keys};
 use crate::ops::redacted;
-use crate::yaml::{self, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use poolctl_base::diagnostic::{Diagnostic, Error, Warnings};
+use poolctl_base::text;
+
 use super::site::Built;
 use super::unit::{Body, Unit};
-use crate::base::diagnostic::{Diagnostic, Error, Warnings};
-use crate::base::text;
 use crate::capi::{self, Gap};
 use crate::k8s::{Object, Objects};
 use crate::sources::inventory::Id;

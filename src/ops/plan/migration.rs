@@ -5,8 +5,9 @@
 
 use std::collections::HashMap;
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+
 use super::unit::{self, Unit};
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
 use crate::render::profile::model::Target;
 use crate::values;
 

@@ -10,13 +10,13 @@ mod unit;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use sides::Sides;
 use site::Site;
 
 use super::compare::{Plan, Totals};
 use super::gate;
 use super::input::Input;
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
 use crate::k8s::state::State;
 
 pub struct Request {

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
+
 use super::{Old, Request};
-use crate::base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use crate::ops::input::{Input, Picked};
 use crate::render::profile::Engine;
 use crate::sources::charts::Charts;

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use poolctl_base::yaml::{Node, Value};
+
 use super::unit::{Body, Unit};
 use crate::capi::OwnerId;
 use crate::capi::plan::Findings;
@@ -10,7 +12,6 @@ use crate::ops::compare::PoolPlan;
 use crate::render::profile::model::Release;
 use crate::sources::inventory::{Described, Id};
 use crate::values::Chart;
-use crate::yaml::{Node, Value};
 
 /// Marks each release that has the same input on both sides.
 pub fn find_twins(old: &mut [Unit<Described>], new: &mut [Unit<Described>]) {

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use crate::base::diagnostic::{Error, Result, Warnings};
-use crate::base::parallel;
-use crate::base::source::Span;
+use poolctl_base::diagnostic::{Error, Result, Warnings};
+use poolctl_base::parallel;
+use poolctl_base::source::Span;
+use poolctl_base::yaml::{Node, Value};
+
 use crate::capi::Pruner;
 use crate::k8s::Object;
 use crate::k8s::state::State;
 use crate::render::profile::model::{Release, Scope, Target};
 use crate::sources::inventory::{Content, Described, Id, Item};
 use crate::values::Unresolved;
-use crate::yaml::{Node, Value};
 
 /// `R` is how far a release has come.
 #[derive(Clone)]

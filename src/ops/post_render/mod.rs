@@ -4,14 +4,14 @@ mod stream;
 
 use std::path::PathBuf;
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::source::SourceKind;
 #[cfg(fuzzing)]
 pub use stream::keep_pools;
 
 use super::gate::{Denial, Gate};
 use super::input::{self, Input};
 use super::render::Loaded;
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
-use crate::base::source::SourceKind;
 use crate::capi::Action;
 use crate::k8s::{self, Object, Objects};
 use crate::ops::compare::{self, Plan, Side};

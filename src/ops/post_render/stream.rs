@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::text;
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::text;
+
 use crate::k8s::{CLUSTER, DEPLOYMENT, JOB, Object, ObjectKey, Objects, Reference, keys};
 use crate::render::profile::model::{Overrides, Release};
 use crate::sources::cozystack;

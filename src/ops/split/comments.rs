@@ -1,8 +1,9 @@
 //! Keeps a user's comments in the files that `split` writes.
 
-use crate::base::source::{Source, SourceKind, Span};
+use poolctl_base::source::{Source, SourceKind, Span};
+use poolctl_base::yaml::{self, FieldPath, Node, Segment};
+
 use crate::values::edit::Editor;
-use crate::yaml::{self, FieldPath, Node, Segment};
 
 /// Each edit reads the file again, so a very large cluster is written anew.
 const MOST_EDITS: usize = 50;

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::source::{Source, SourceKind};
+
 use super::comments;
 use super::remaining::remaining;
 use super::resources::Resources;
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::source::{Source, SourceKind};
 use crate::ops::parity::{Check, PoolParity};
 use crate::render::profile::Printer;
 use crate::render::profile::model::{Overrides, Pool, Release, Scope, Target};

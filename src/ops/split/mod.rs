@@ -9,10 +9,10 @@ mod resources;
 use std::path::{Path, PathBuf};
 
 pub use files::{Form, Split, split};
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 
 use super::input::{self, Input};
 use super::parity::Check;
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
 use crate::render::profile::model::Scope;
 use crate::sources::disk::Disk;
 use crate::sources::write::{self, Change, Readers};

@@ -1,8 +1,9 @@
 //! The values that stay with the cluster.
 
-use crate::base::diagnostic::{Diagnostic, Warnings};
+use poolctl_base::diagnostic::{Diagnostic, Warnings};
+use poolctl_base::yaml::Node;
+
 use crate::render::profile::model::{Pool, PoolValues, Release};
-use crate::yaml::Node;
 
 /// An empty group that keeps the chart's default one away.
 const PLACEHOLDER: &str = "placeholder";

@@ -1,12 +1,13 @@
 //! Values as Cozystack's resources. Its own charts render those, so they may hold only what the charts take.
 
+use poolctl_base::diagnostic::{self, Diagnostic, Result};
+use poolctl_base::yaml::Node;
+
 use super::comments;
-use crate::base::diagnostic::{self, Diagnostic, Result};
 use crate::k8s::{self, Object, keys, names};
 use crate::render::profile::catalog;
 use crate::render::profile::model::{Pool, Release, spelled_group, stock};
 use crate::values::Chart;
-use crate::yaml::Node;
 
 const API_VERSION: &str = "apps.cozystack.io/v1alpha1";
 /// Cozystack copies a resource's labels and annotations to its HelmRelease under this prefix.

@@ -3,8 +3,9 @@
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
+
 use super::{Status, Subject};
-use crate::base::diagnostic::{Diagnostic, Error, Result, Warnings};
 
 /// A first look gets this long even if the time-out is shorter, as there is no report without one.
 const FIRST_LOOK: Duration = Duration::from_secs(60);

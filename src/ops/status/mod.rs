@@ -7,11 +7,11 @@ use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
 pub use follow::{Event, Follow};
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::text;
 pub use scope::{Pools, Scope};
 
 use super::input::{Input, Site};
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
-use crate::base::text;
 use crate::capi::OwnerId;
 use crate::capi::status::{self, Moment, PoolStatus, Problem};
 use crate::k8s::state::State;

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use poolctl_base::diagnostic::{self, Result, Warnings};
+use poolctl_base::source::{Source, SourceKind};
+
 use super::Sighting;
-use crate::base::diagnostic::{self, Result, Warnings};
-use crate::base::source::{Source, SourceKind};
 use crate::capi::status::PoolStatus;
 use crate::capi::{self, OwnerId};
 use crate::k8s::state::State;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::source::{Mark, Source, Span};
+use poolctl_base::yaml::{FieldPath, Node, diff};
+
 use super::gotemplate::File;
 use super::load::Template;
 use super::{Chart, Install, Output};
-use crate::base::diagnostic::Result;
-use crate::base::source::{Mark, Source, Span};
-use crate::yaml::{FieldPath, Node, diff};
 
 pub struct Edit {
     /// Where it is in the new chart.

@@ -1,7 +1,7 @@
 //! A map read as Helm reads one into a Go struct: keys match in any case, and any scalar serves as text.
 
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::yaml::{self, Node, Value};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::yaml::{self, Node, Value};
 
 #[derive(Clone, Copy)]
 pub struct Fields<'a>(&'a Node);

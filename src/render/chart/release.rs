@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::Node;
+
 use super::gotemplate::Chance;
 use super::output::Role;
 use super::{Calls, Chart, Cluster, Document, Install, Options};
-use crate::base::diagnostic::Result;
 use crate::values::Given;
-use crate::yaml::Node;
 
 #[derive(Clone)]
 pub struct Release {

@@ -1,11 +1,12 @@
 //! A chart as a [`Renderer`].
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::{FieldPath, Node, Segment};
+
 use super::{Chance, Cluster, Release};
-use crate::base::diagnostic::Result;
 use crate::k8s::Rendered;
 use crate::render::{Declaration, Label, Renderer};
 use crate::values;
-use crate::yaml::{FieldPath, Node, Segment};
 
 /// Renders `release` anew, with other values.
 pub struct ChartRenderer<'a> {

@@ -3,6 +3,11 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::{Mark, Source, SourceKind, Span};
+use poolctl_base::yaml::Node;
+use poolctl_base::{encoding, parallel, text};
+
 use super::gotemplate::{Chance, File, Render, Stretch, Templates, Value};
 use super::load::{Chart, Template, satisfies};
 use super::objects::{self, KubeVersion, Scope};
@@ -10,11 +15,7 @@ use super::output::{self, Document, Role};
 use super::values::Combined;
 use super::world::Recorder;
 use super::{Calls, Cluster, Install, Output, Unanswered};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::{Mark, Source, SourceKind, Span};
-use crate::base::{encoding, parallel, text};
 use crate::k8s::ObjectKey;
-use crate::yaml::Node;
 
 /// The output of one template.
 pub struct Printed {

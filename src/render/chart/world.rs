@@ -3,13 +3,14 @@
 use std::cell::Cell;
 use std::fmt;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::source::Span;
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::Document;
 use super::edits::Replacement;
 use super::gotemplate::{self, Chance, Host, Map, Numbers, Site, Value};
-use crate::base::diagnostic::Result;
-use crate::base::source::Span;
-use crate::base::text;
-use crate::yaml::Node;
 
 /// The release to render, and the world that it is rendered for.
 #[derive(Clone, Copy)]

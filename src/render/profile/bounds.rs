@@ -5,8 +5,7 @@
 
 use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
 use minijinja::{Environment, Error, State, Value, filters};
-
-use crate::base::limits;
+use poolctl_base::limits;
 
 /// The bytes of text that minijinja counts as one step.
 const BYTES_A_STEP: u64 = 64;

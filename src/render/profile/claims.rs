@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::base::diagnostic::{self, Diagnostic, Result};
-use crate::base::text;
+use poolctl_base::diagnostic::{self, Diagnostic, Result};
+use poolctl_base::text;
+
 use crate::k8s::{ObjectKey, Rendered};
 use crate::render::profile::model::Release;
 

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, State, UndefinedBehavior, Value, context};
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
+use poolctl_base::source::{Mark, Source, SourceKind, Span};
+use poolctl_base::text;
+use poolctl_base::yaml::{self, go};
 
 use super::bounds;
-use crate::base::diagnostic::{self, Diagnostic, Error, Result};
-use crate::base::source::{Mark, Source, SourceKind, Span};
-use crate::base::text;
 use crate::k8s::{self, ObjectKey, Rendered};
-use crate::yaml::{self, go};
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 

@@ -1,13 +1,14 @@
 //! A built-in profile as a [`Renderer`].
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::{FieldPath, Node, Segment};
+
 use super::model::{Release, Scope, Target};
 use super::{Engine, Printer};
-use crate::base::diagnostic::Result;
 use crate::k8s::Rendered;
 use crate::k8s::state::State;
 use crate::render::{Declaration, Label, Renderer};
 use crate::values::Chart;
-use crate::yaml::{FieldPath, Node, Segment};
 
 /// Renders the pools of `release` anew, with other values.
 pub struct ProfileRenderer<'a> {

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use poolctl_base::text;
+
 use super::reasons::reasons;
 use super::{View, totals};
-use crate::base::text;
 use crate::capi::Action;
 use crate::ops::compare::PoolPlan;
 use crate::report::markdown;

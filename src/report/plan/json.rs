@@ -1,5 +1,6 @@
 //! A plan as JSON.
 
+use poolctl_base::yaml::{FieldPath, Node};
 use serde::Serialize;
 
 use super::reasons::lesser_actions;
@@ -8,7 +9,6 @@ use crate::capi::Action;
 use crate::capi::plan::{Finding, Machines, Surge};
 use crate::ops::causes::Cause;
 use crate::ops::compare::{PoolPlan, Totals};
-use crate::yaml::{FieldPath, Node};
 
 #[derive(Serialize)]
 struct Report<'a> {

@@ -8,11 +8,11 @@ mod reasons;
 mod totals;
 
 use anstyle::Style;
+use poolctl_base::diagnostic::Diagnostic;
+use poolctl_base::{limits, text};
 use reasons::reasons;
 
 use super::{BAD, DOUBTFUL, GOOD, PLAIN, paint, row, table};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::{limits, text};
 use crate::capi::Action;
 use crate::ops::compare::{Plan, PoolPlan, Titles};
 

@@ -1,6 +1,7 @@
 //! The planner's notes, in words. One that explains an `unknown` says what was not understood, and what would settle it.
 
-use crate::base::text;
+use poolctl_base::text;
+
 use crate::capi::Pruner;
 use crate::capi::plan::Note;
 

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
+use poolctl_base::text;
+use poolctl_base::yaml::FieldPath;
+
 use super::notes;
-use crate::base::text;
 use crate::capi::Action;
 use crate::capi::plan::{Basis, Finding, Surge};
 use crate::ops::causes::Cause;
 use crate::ops::compare::PoolPlan;
 use crate::report::{cause_line, location, transition};
-use crate::yaml::FieldPath;
 
 /// Without `--verbose`, the fields shown for an action that no value explains.
 const MOST_FIELDS: usize = 6;

@@ -1,6 +1,7 @@
 //! A plan's totals, as lines for people.
 
-use crate::base::text;
+use poolctl_base::text;
+
 use crate::k8s::quantity;
 use crate::ops::compare::{Quota, Totals};
 

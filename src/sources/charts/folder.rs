@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::source::{Source, SourceKind};
-use crate::base::{encoding, limits};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::{encoding, limits};
+
 use crate::render::chart::{Allowance, Chart, ChartFile, Contents, IgnoreRules};
 
 /// Where a chart's files come from: the disk, or a git revision.

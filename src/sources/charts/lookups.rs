@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use crate::k8s::state::State;
 use crate::k8s::{GroupKind, INSTANCE_TYPE, Object, SECRET, api_group, instance_types, sealed};
 use crate::render::chart::{Answer, Cluster, Query};
 use crate::sources::live::StateSource;
 use crate::values;
-use crate::yaml::Node;
 
 pub struct Lookups<'a> {
     source: &'a StateSource,

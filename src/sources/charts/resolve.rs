@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::{Charts, values_files};
-use crate::base::diagnostic::{Diagnostic, Error, Result, Warnings};
-use crate::base::text;
 use crate::k8s::names;
 use crate::render::chart::{Chart, Release};
 use crate::render::profile::model::{Overrides, Target};
 use crate::sources::disk::{self, Disk};
 use crate::sources::inventory::Described;
 use crate::values::{Chart as BuiltIn, Given};
-use crate::yaml::Node;
 
 /// Releases, by what renders them.
 #[derive(Clone, Default)]
@@ -184,7 +185,8 @@ fn checked(node: &Node, what: &str, is_valid: impl Fn(&str) -> bool) -> Result<S
     if is_valid(node.text()) {
         return Ok(node.text().to_owned());
     }
-    let error = Diagnostic::error(format!("\"{}\" is not a valid {what}", text::brief(&crate::yaml::go::print(node))));
+    let error =
+        Diagnostic::error(format!("\"{}\" is not a valid {what}", text::brief(&poolctl_base::yaml::go::print(node))));
     let help = format!("{}; a release's name has at most {} of them", names::NAME_RULE, names::RELEASE_LENGTH);
     Err(Error::from(error.at(node.span()).help(help)))
 }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::SourceKind;
-use crate::base::text;
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::SourceKind;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
+
 use crate::render::chart::Chart;
 use crate::sources::disk::{self, Disk};
 use crate::values::{self, ChartFiles};
-use crate::yaml::{self, Node};
 
 /// Lays `values` over the files that `files` lists, and deletes the defaults that those lack.
 pub fn add(values: &mut Node, chart: &Chart, files: &ChartFiles, disk: &Disk) -> Result<()> {

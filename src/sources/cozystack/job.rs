@@ -1,9 +1,10 @@
 //! The Job that makes a pool's Talos template, whether it is ours or the chart's.
 
-use crate::base::text;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
+
 use crate::capi::Making;
 use crate::k8s::{JOB, Object, keys};
-use crate::yaml::{self, Node};
 
 /// The aliases in `templates/talos/machine-config.yaml`.
 const RUNTIME_VALUES: [&str; 8] = [

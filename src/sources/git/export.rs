@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::Result;
 use tempfile::TempDir;
 
 use super::{Mode, Place, Revision};
-use crate::base::diagnostic::Result;
 use crate::sources::disk::{self, failure};
 
 impl Revision {

@@ -9,13 +9,13 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::text;
 pub use store::{Entry, Mode};
 use store::{Store, Tree};
 
 use super::disk::{self, real_path};
 use super::program;
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::text;
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;

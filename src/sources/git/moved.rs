@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
+
 use super::{Revision, store};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
 use crate::sources::disk::real_path;
 use crate::sources::program;
 

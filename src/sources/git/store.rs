@@ -6,8 +6,9 @@ use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::limits;
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::limits;
+
 use crate::sources::program;
 
 pub struct Store {

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::SourceKind;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
+
 use super::charts::Named;
 use super::document::{self, Document};
 use super::resource::{self, Draft};
 use super::{Context, Outcome, support, values_from};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::SourceKind;
-use crate::base::text;
 use crate::sources::{disk, embedded};
 use crate::values::{self, Layer, Resource, SetFlag, SetKind, Unresolved};
-use crate::yaml::{self, Node};
 
 /// With `sources`, `source` is ignored.
 pub(super) fn sources(application: &Document) -> &[Node] {

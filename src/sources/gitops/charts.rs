@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::source::SourceKind;
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::support;
-use crate::base::diagnostic::Result;
-use crate::base::source::SourceKind;
-use crate::base::text;
 use crate::render::profile::catalog;
 use crate::sources::disk::Disk;
 use crate::sources::pull;
 use crate::values::{Chart, ChartFiles, Unresolved};
-use crate::yaml::Node;
 
 /// Keys that charts of machines have, in lower case.
 const MACHINE_KEYS: [&str; 14] = [

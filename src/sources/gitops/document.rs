@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::source::Source;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node, Value};
+
 use super::variables::Variables;
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
-use crate::base::source::Source;
-use crate::base::text;
 use crate::capi::Pruner;
 use crate::k8s::{GroupKind, api_group};
-use crate::yaml::{self, Node, Value};
 
 /// The lines that `helm get values` prints above the values.
 const HELM_HEADINGS: [&str; 2] = ["USER-SUPPLIED VALUES", "COMPUTED VALUES"];

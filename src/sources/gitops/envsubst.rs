@@ -1,7 +1,7 @@
 //! The `${…}` expressions that Flux replaces after a build. They look like a shell's, and differ
 //! in small ways: `$NAME` is plain text, and every kind of default applies to an empty value too.
 
-use crate::base::limits;
+use poolctl_base::limits;
 
 /// Gives a variable's value, which is empty if it is not set; nothing if that isn't known.
 /// The second argument says whether the expression has a default.

@@ -1,7 +1,8 @@
 //! Fields that several of Flux's resources share.
 
+use poolctl_base::yaml::{self, Node};
+
 use super::document::Document;
-use crate::yaml::{self, Node};
 
 /// What decides the contents of one of Flux's sources.
 pub(super) fn revision_of(source: Option<&Document>) -> Node {

@@ -4,20 +4,21 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Error, Result};
+use poolctl_base::parallel;
+use poolctl_base::source::SourceKind;
+use poolctl_base::yaml::Node;
+
 use super::document::{self, Document};
 use super::kinds::{self, APPLICATION, APPLICATION_SET, KUSTOMIZATION, RESOURCE_SET};
 use super::step::Step;
 use super::support::Support;
 use super::variables::{Others, Variables};
 use super::{Reader, application, resource};
-use crate::base::diagnostic::{Error, Result};
-use crate::base::parallel;
-use crate::base::source::SourceKind;
 use crate::capi::Pruner;
 use crate::k8s::{GroupKind, ObjectKey};
 use crate::sources::inventory::{Content, Id, Item};
 use crate::sources::{disk, kustomize};
-use crate::yaml::Node;
 
 /// Every document that is applied, and what could not be followed.
 #[derive(Default)]

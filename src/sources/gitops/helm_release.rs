@@ -1,16 +1,17 @@
 //! Flux's HelmRelease, as helm-controller reads it.
 
+use poolctl_base::diagnostic::{Result, Warnings};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::charts::Named;
 use super::document::Document;
 use super::kinds::FLUX_SOURCES;
 use super::resource::{self, Draft, prefixed};
 use super::values_from::{self, Merged};
 use super::{Context, Outcome, flux_fields, support};
-use crate::base::diagnostic::{Result, Warnings};
-use crate::base::text;
 use crate::k8s::{GroupKind, names};
 use crate::values::{Resource, Unresolved};
-use crate::yaml::Node;
 
 /// How many digits of its hash end a release's name that is too long.
 const HASH_DIGITS: usize = 12;

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::source::SourceKind;
+use poolctl_base::text;
+
 use super::Reader;
-use crate::base::diagnostic::Result;
-use crate::base::source::SourceKind;
-use crate::base::text;
 use crate::sources::disk::{self, Kind};
 
 impl Reader<'_> {

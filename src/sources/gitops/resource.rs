@@ -1,17 +1,18 @@
 //! What all resources that hold a release have in common, and Cozystack's own.
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::text;
+use poolctl_base::yaml::{Node, Value};
+
 use super::charts::{Choice, Named};
 use super::document::{self, Document};
 use super::kinds::{APPLICATION, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
 use super::support::Held;
 use super::values_from::PLATFORM_SECRET;
 use super::{Context, Outcome, application, helm_release, support};
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
-use crate::base::text;
 use crate::sources::embedded;
 use crate::sources::inventory::Id;
 use crate::values::{self, Chart, Layer, LayerPlace, Resource, Unresolved};
-use crate::yaml::{Node, Value};
 
 /// The releases of one resource. One that only leads to other documents has none.
 pub(super) fn read(document: &Document, context: &Context<'_>, warnings: &mut Warnings) -> Result<Vec<Outcome>> {

@@ -2,6 +2,10 @@
 
 use std::path::PathBuf;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::document::Document;
 use super::flux_fields::{patches, revision_of};
 use super::follow::{Sync, Way};
@@ -9,13 +13,10 @@ use super::kinds::{APPLICATION, FLUX_SOURCES};
 use super::support::{self, Held, Support};
 use super::variables::{Others, Variables};
 use super::{Reader, application};
-use crate::base::diagnostic::Result;
-use crate::base::text;
 use crate::capi::Pruner;
 use crate::k8s::GroupKind;
 use crate::sources::{disk, kustomize};
 use crate::values::Unresolved;
-use crate::yaml::Node;
 
 /// Reading one document that leads on to others.
 pub(super) struct Step<'a> {

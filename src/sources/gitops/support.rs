@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use base64::Engine;
+use poolctl_base::diagnostic::Result;
+use poolctl_base::yaml::{self, Node};
 
 use super::document::Document;
 use super::kinds::{CONFIG_MAP, EXTERNAL_SECRET, KUSTOMIZATION, SEALED_SECRET};
 use super::variables::{self, Variables};
-use crate::base::diagnostic::Result;
 use crate::k8s::sealed;
 use crate::k8s::{GroupKind, Object, ObjectKey, SECRET};
 use crate::sources::embedded;
 use crate::sources::lookup::{Answer, Lookup};
-use crate::yaml::{self, Node};
 
 pub struct Support<'a> {
     documents: HashMap<ObjectKey, &'a Document>,

@@ -1,13 +1,14 @@
 //! A HelmRelease's `valuesFrom`, merged as helm-controller merges it.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::SourceKind;
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
+
 use super::document::{self, Document};
 use super::support::{self, Held, Support};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::SourceKind;
-use crate::base::text;
 use crate::sources::embedded;
 use crate::values::{self, SetFlag, SetKind, Unresolved};
-use crate::yaml::Node;
 
 /// The Secret in which Cozystack gives each namespace `_cluster` and `_namespace`.
 pub const PLATFORM_SECRET: &str = "cozystack-values";

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::SourceKind;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, FieldPath, Node, Origin, Segment, Value};
+
 use super::envsubst::{self, Malformed};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::SourceKind;
-use crate::base::text;
 use crate::sources::embedded;
 use crate::values::Unresolved;
-use crate::yaml::{self, FieldPath, Node, Origin, Segment, Value};
 
 /// The label or annotation with which an object opts out.
 const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";

@@ -5,13 +5,14 @@ mod trace;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::encoding;
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::{self, Node, Value};
+
 use super::disk::{self, Disk, Kind};
 use super::program;
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::encoding;
-use crate::base::source::{Source, SourceKind};
 use crate::k8s::{self, Object};
-use crate::yaml::{self, Node, Value};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -121,7 +122,7 @@ pub fn post_render(objects: &[Object], renderer: &Node) -> Result<Vec<Object>> {
 
 /// The YAML files under `root`'s folder `within`, and the folders that have a kustomization of their own.
 fn manifests_under(root: &Path, within: &Path, disk: &Disk) -> Result<Vec<Node>> {
-    if within.components().count() > crate::base::limits::DEPTH {
+    if within.components().count() > poolctl_base::limits::DEPTH {
         return Err(disk::failure("build", root, "its links lead in a circle"));
     }
     let mut found = Vec::new();

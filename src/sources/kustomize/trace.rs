@@ -7,11 +7,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::base::limits;
-use crate::base::source::{Mark, SourceKind};
+use poolctl_base::limits;
+use poolctl_base::source::{Mark, SourceKind};
+use poolctl_base::yaml::{self, Node, Origin, Value};
+
 use crate::sources::disk::{self, Disk};
 use crate::sources::embedded;
-use crate::yaml::{self, Node, Origin, Value};
 
 /// The length of the hash that ends a generated name, with its dash.
 const HASH_LENGTH: usize = 11;

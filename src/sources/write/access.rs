@@ -5,8 +5,8 @@ use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::Path;
 
-use crate::base::source::SourceKind;
-use crate::yaml::Node;
+use poolctl_base::source::SourceKind;
+use poolctl_base::yaml::Node;
 
 /// The most people who may read a file, because no others can read what it is made from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

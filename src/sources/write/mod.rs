@@ -7,10 +7,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use access::Readers;
+use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
+use poolctl_base::parallel;
 
 use super::disk::{self, failure};
-use crate::base::diagnostic::{self, Diagnostic, Error, Result};
-use crate::base::parallel;
 
 const NEW: &str = ".poolctl-new";
 const OLD: &str = ".poolctl-old";

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use poolctl_base::yaml::{self, Node};
+
 use super::splice::{Page, Splice};
 use super::tree::{self, Shape, Tree};
-use crate::yaml::{self, Node};
 
 /// Where each entry of a map, or each item of a list, stands.
 fn members(collection: &Tree) -> Vec<Range<usize>> {

@@ -7,9 +7,9 @@ mod flow;
 mod splice;
 mod tree;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::{Source, SourceKind};
-use crate::yaml::{self, FieldPath, Node, diff};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::{self, FieldPath, Node, diff};
 
 /// One document of a file, being edited.
 #[derive(Clone, Debug)]
@@ -95,7 +95,7 @@ impl Editor {
             };
             return Err(self.refusal(
                 &path,
-                &format!("that would change {} too, through an anchor", crate::base::text::brief(&other)),
+                &format!("that would change {} too, through an anchor", poolctl_base::text::brief(&other)),
             ));
         }
         (self.text, self.data) = (text, found);
@@ -123,7 +123,7 @@ impl Editor {
         self.text.get(span.mark.end as usize..span.line_range().end)
     }
 
-    fn refusal(&self, path: &[&str], why: &str) -> crate::base::diagnostic::Error {
+    fn refusal(&self, path: &[&str], why: &str) -> poolctl_base::diagnostic::Error {
         let root = self.data.get(self.document);
         let span = root.and_then(|root| {
             path.iter().fold(root, |node, key| if node.has(key) { node.get(key) } else { node }).span()

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node, go};
+
 use super::tree::{self, Entry, Shape, Tree};
-use crate::base::text;
-use crate::yaml::{self, Node, go};
 
 /// `text` with the key at `path` as it is in `wanted`, the data that document `index` should have.
 pub fn apply(text: &str, index: usize, path: &[&str], wanted: &Node) -> Option<String> {

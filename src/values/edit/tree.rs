@@ -1,7 +1,7 @@
 //! A document's syntax: where each key and value stands, before anchors and merges are applied.
 
-use crate::yaml::events::{Event, Events};
-use crate::yaml::{self, Value};
+use poolctl_base::yaml::events::{Event, Events};
+use poolctl_base::yaml::{self, Value};
 
 #[derive(Debug)]
 pub struct Tree {

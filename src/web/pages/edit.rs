@@ -6,10 +6,10 @@
 use hyper::StatusCode;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use serde::Serialize;
 
 use super::{Visit, quoted};
-use crate::base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use crate::ops::edit::{self, Draft, Edit, MachineChoice, Preview};
 use crate::ops::overview::Cluster;
 use crate::render::profile::model::Release;

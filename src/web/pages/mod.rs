@@ -12,13 +12,13 @@ use std::time::{Duration, SystemTime};
 use hyper::StatusCode;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use poolctl_base::diagnostic::Diagnostic;
+use poolctl_base::limits;
 use serde::Serialize;
 
 use super::App;
 use super::http::{self, Reply, Request};
 use super::store::Snapshot;
-use crate::base::diagnostic::Diagnostic;
-use crate::base::limits;
 use crate::ops::overview::Cluster;
 use crate::report;
 

@@ -3,9 +3,9 @@
 use hyper::StatusCode;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use poolctl_base::diagnostic::Result;
 
 use super::{Visit, quoted};
-use crate::base::diagnostic::Result;
 use crate::ops::nodes::{self, NodePlan, Request};
 use crate::ops::overview::Cluster;
 use crate::report;

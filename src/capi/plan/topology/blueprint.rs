@@ -1,11 +1,12 @@
 //! The templates that a topology's controller would make for one machine owner.
 
+use poolctl_base::yaml::Node;
+
 use super::class::Class;
 use super::entry::{Entry, Topology};
 use super::patches::{self, Target};
 use crate::capi::Sort;
 use crate::k8s::{Object, Reference};
-use crate::yaml::Node;
 
 /// One template of a class, with the class's patches applied.
 pub struct Blueprint {

@@ -1,9 +1,10 @@
 //! A ClusterClass, with the templates that it names.
 
+use poolctl_base::yaml::Node;
+
 use super::entry::{self, Entry};
 use crate::capi::{Sort, meaning};
 use crate::k8s::{Object, ObjectKey, Objects, Reference};
-use crate::yaml::Node;
 
 pub struct Class<'a> {
     pub object: &'a Object,

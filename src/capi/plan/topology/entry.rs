@@ -1,11 +1,12 @@
 //! A topology, taken apart into its machine owners.
 
+use poolctl_base::yaml::{FieldPath, Node, Segment};
+
 use super::class::Class;
 use crate::capi::plan::scaling::Scaling;
 use crate::capi::{OwnerId, Sort, meaning};
 use crate::k8s::state::State;
 use crate::k8s::{CLUSTER_CLASS, DEPLOYMENT, MACHINE_POOL, Object, Objects, Reference, keys};
-use crate::yaml::{FieldPath, Node, Segment};
 
 /// The kind in the row of a control plane whose class is not known.
 const SOME_CONTROL_PLANE: &str = "ControlPlane";

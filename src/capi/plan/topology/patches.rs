@@ -1,10 +1,11 @@
 //! A ClusterClass's patches. What cannot be worked out here is set aside, with all that it depends on.
 
+use poolctl_base::yaml::{self, Node, Value};
+
 use super::entry::Entry;
 use super::placeholders;
 use crate::capi::Sort;
 use crate::k8s::{Reference, api_group};
-use crate::yaml::{self, Node, Value};
 
 /// A template, and the machine owner that it is for; none for the Cluster's infrastructure.
 pub struct Target<'a> {

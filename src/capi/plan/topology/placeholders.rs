@@ -1,6 +1,6 @@
 //! The Go templates in a ClusterClass's patches. The plainest are worked out; of any other, only what it reads.
 
-use crate::yaml::{Node, go};
+use poolctl_base::yaml::{Node, go};
 
 /// The value of a variable such as `image.name` or `zones[0]`.
 pub fn variable(name: &str, variables: &Node) -> Node {

@@ -1,5 +1,8 @@
 //! What a change to a topology, or to its class, does to one of its machine owners.
 
+use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::{FieldPath, Node};
+
 use super::blueprint::{self, Blueprint};
 use super::class::Class;
 use super::entry::{Entry, Topology};
@@ -10,8 +13,6 @@ use crate::capi::plan::surge::{Strategy, Surge};
 use crate::capi::plan::{Findings, Note, Sides, judge, skew};
 use crate::capi::{Action, Sort, meaning};
 use crate::k8s::{Object, Reference, keys, sealed};
-use crate::yaml::diff::{self, Change};
-use crate::yaml::{FieldPath, Node};
 
 /// The fields of an entry, or of its class, that reach running machines in place or not at all.
 const IN_PLACE: [&str; 12] = [

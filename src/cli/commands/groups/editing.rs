@@ -1,6 +1,7 @@
 //! What every edit does: lock, preview, pass the gate, and only then save.
 
-use crate::base::text;
+use poolctl_base::text;
+
 use crate::cli::args::InputArgs;
 use crate::cli::ui::{Outcome, Ui};
 use crate::cli::verdict::VerdictArgs;

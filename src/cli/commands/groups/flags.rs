@@ -1,6 +1,7 @@
 //! The flags that describe a change to a group.
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use crate::ops::edit::{Label, Scale, Settings, Taint, TaintMatch};
 
 #[derive(clap::Args)]

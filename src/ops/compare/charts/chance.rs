@@ -1,5 +1,7 @@
 //! Values that come from chance or the clock. They count as changes only in what describes machines.
 
+use poolctl_base::yaml::{FieldPath, Node, diff};
+
 use crate::capi::Action;
 use crate::capi::facts::{self, Role};
 use crate::capi::plan::Note;
@@ -7,7 +9,6 @@ use crate::k8s::{CLUSTER, HEALTH_CHECK, Object, Objects};
 use crate::ops::causes::Cause;
 use crate::ops::charts::{self, Draft};
 use crate::ops::compare::{PoolPlan, Side, side};
-use crate::yaml::{FieldPath, Node, diff};
 
 /// Gives the new side other stand-ins than the old has where they describe machines, as the next upgrade would. In
 /// other objects, such as a Secret with a password, they take the old side's values.

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
+use poolctl_base::source::Span;
+use poolctl_base::yaml::FieldPath;
+
 use super::Charted;
-use crate::base::source::Span;
 use crate::capi::plan::Finding;
 use crate::k8s::{ObjectKey, Objects};
 use crate::ops::causes::Cause;
 use crate::ops::charts::{self, Draft, FIRST_CHANCE};
 use crate::ops::compare::PoolPlan;
 use crate::render::chart::Document;
-use crate::yaml::FieldPath;
 
 /// With more edits than this, undoing each costs too much, and few can be undone alone.
 const MOST_EDITS: usize = 40;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use poolctl_base::yaml::diff;
+
 use super::Charted;
 use crate::capi::plan::Note;
 use crate::capi::{self, Action, Gap};
@@ -9,7 +11,6 @@ use crate::k8s::Object;
 use crate::ops::charts::{Draft, FIRST_CHANCE};
 use crate::ops::compare::PoolPlan;
 use crate::render::chart::Unanswered;
-use crate::yaml::diff;
 
 /// With more changed values than this, one of them is taken to be hidden.
 const MOST_VALUES: usize = 30;

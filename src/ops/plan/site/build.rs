@@ -1,7 +1,9 @@
 //! Rendering the releases of a side.
 
+use poolctl_base::parallel;
+use poolctl_base::yaml::FieldPath;
+
 use super::Site;
-use crate::base::parallel;
 use crate::capi;
 use crate::k8s::state::State;
 use crate::k8s::{self, DEPLOYMENT, Object, Objects};
@@ -14,7 +16,6 @@ use crate::render::chart;
 use crate::render::profile::model::Release;
 use crate::render::profile::{self, Claim, Engine};
 use crate::sources::charts::Lookups;
-use crate::yaml::FieldPath;
 
 /// A release with its objects.
 #[derive(Clone)]

@@ -1,9 +1,10 @@
 //! Making the two sides of what was rendered, and comparing them.
 
+use poolctl_base::diagnostic::{Result, Warnings};
+use poolctl_base::source::SourceKind;
+
 use super::Site;
 use super::build::{Built, Renderer};
-use crate::base::diagnostic::{Result, Warnings};
-use crate::base::source::SourceKind;
 use crate::capi;
 use crate::k8s::state::State;
 use crate::k8s::{Object, Objects};

@@ -5,12 +5,12 @@ mod comparison;
 mod resolve;
 
 pub use build::Built;
+use poolctl_base::diagnostic::{self, Result, Warnings};
 use resolve::{by_renderer, id_of, named};
 
 use super::sides::Setting;
 use super::unit::{self, Body, Unit};
 use super::{Planned, Request, unchanged};
-use crate::base::diagnostic::{self, Result, Warnings};
 use crate::k8s::state::State;
 use crate::k8s::{Object, Objects};
 use crate::ops::charts;

@@ -1,7 +1,8 @@
 //! Settling the name and the renderer of each release.
 
+use poolctl_base::diagnostic::{Diagnostic, Warnings};
+
 use super::Site;
-use crate::base::diagnostic::{Diagnostic, Warnings};
 use crate::ops::plan::unit::{self, Body, Unit};
 use crate::render::chart;
 use crate::render::profile::model::Target;

@@ -1,10 +1,10 @@
 //! Sums, rounding and sequences. Integers wrap around, and floats are worked out in decimal.
 
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
+use poolctl_base::text;
 
 use super::convert::{to_float, to_int};
 use super::{Function, pure};
-use crate::base::text;
 use crate::render::chart::gotemplate::Param::{Any, Float, Int};
 use crate::render::chart::gotemplate::types::INT_LIST;
 use crate::render::chart::gotemplate::{Fault, List, Outcome, Value, budget};

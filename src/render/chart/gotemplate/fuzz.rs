@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml;
+
 use super::{Chance, File, Host, Lookup, Map, Numbers, Render, Site, Templates, Value};
-use crate::base::diagnostic::Result;
-use crate::base::source::{Source, SourceKind};
-use crate::yaml;
 
 struct NoCluster;
 

@@ -1,7 +1,8 @@
 //! What a render asks of the program around it.
 
+use poolctl_base::source::Span;
+
 use super::Value;
-use crate::base::source::Span;
 
 /// Where random values and the time come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -246,7 +246,7 @@ impl<'a> Lexer<'a> {
         let mut error = SyntaxError::new(Place::new(self.at, self.at + c.len_utf8()), format!("unexpected {c:?}"));
         error.help = match c {
             '-' => Some("for a key with a hyphen, write index .Values \"the-key\"".to_owned()),
-            _ => crate::base::text::lookalike(&c.to_string()),
+            _ => poolctl_base::text::lookalike(&c.to_string()),
         };
         error
     }

@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
             Kind::String | Kind::RawString => "string",
             _ => self.spelling(token),
         };
-        SyntaxError::new(token.place, format!("unexpected {}", crate::base::text::brief(what)))
+        SyntaxError::new(token.place, format!("unexpected {}", poolctl_base::text::brief(what)))
     }
 
     /// Runs `parse` one level deeper.

@@ -1,11 +1,12 @@
 //! Parses what stands inside an action, and gives each variable its slot.
 
+use poolctl_base::text;
+
 use super::Str;
 use super::lexer::{Kind, Token};
 use super::literal::{self, Number};
 use super::parser::{Parser, cut};
 use super::tree::{Command, Parsed, Pipeline, Receiver, Slot, SyntaxError, Term, TermKind};
-use crate::base::text;
 use crate::render::chart::functions;
 
 const KEYWORDS: [&str; 10] = ["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"];

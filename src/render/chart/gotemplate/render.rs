@@ -4,13 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use poolctl_base::diagnostic::{self, Diagnostic};
+use poolctl_base::source::{Source, SourceKind, Span};
+use poolctl_base::text;
 
 use super::budget::{self, Budget};
 use super::tree::{Place, Template, Text};
 use super::{Chance, Fault, File, Host, Site, Str, Templates, Value, parser};
-use crate::base::diagnostic::{self, Diagnostic};
-use crate::base::source::{Source, SourceKind, Span};
-use crate::base::text;
 use crate::render::chart::functions::{Dice, Patterns};
 
 /// What Go prints for nil. Helm removes it from a file's output and from that of `tpl`, and not from an `include`.

@@ -3,10 +3,11 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::Source;
+
 use super::tree::{Template, Text};
 use super::{Str, parser};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::Source;
 
 /// One parsed file, with the templates that it defines.
 pub struct File {

@@ -9,8 +9,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
 
+use poolctl_base::diagnostic::Result;
+
 use super::budget;
-use crate::base::diagnostic::Result;
 
 /// Most keys and words fit in this many bytes, and then need no allocation.
 const INLINE: usize = 22;

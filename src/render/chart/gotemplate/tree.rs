@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use poolctl_base::source::{Mark, Source, Span};
+
 use super::Str;
 use super::literal::Number;
-use crate::base::source::{Mark, Source, Span};
 use crate::render::chart::functions::Function;
 
 /// A range of bytes in a template's text.

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use poolctl_base::yaml::{self, Node};
+
 use super::types::{ANY_MAP, Method, Type};
 use super::{List, Map, Str};
-use crate::yaml::{self, Node};
 
 /// Cloning is cheap, and a clone of a map is the same map.
 #[derive(Clone, Default)]

@@ -3,10 +3,10 @@
 use std::io::Read;
 
 use flate2::bufread::MultiGzDecoder;
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::{limits, text};
 
 use super::{Allowance, ChartFile, Contents};
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::{limits, text};
 
 /// The files of the archive `name`, by their paths below its top folder.
 pub fn unpack(name: &str, bytes: &[u8], allowance: &mut Allowance) -> Result<Vec<ChartFile>> {

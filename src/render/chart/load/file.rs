@@ -1,6 +1,7 @@
 //! One file of a chart. A large one is read only when it is needed.
 
-use crate::base::diagnostic::Result;
+use poolctl_base::diagnostic::Result;
+
 use crate::render::chart::gotemplate::Str;
 
 /// One file, by its path from the chart's root with `/` between names.

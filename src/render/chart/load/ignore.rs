@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::{Mark, Source, Span};
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::{Mark, Source, Span};
+
 use crate::render::chart::pattern::Pattern;
 
 /// The rules of a chart's folder. They also govern its subcharts, whose own `.helmignore` is an ordinary file.
@@ -71,8 +72,9 @@ impl Rule {
 
 #[cfg(test)]
 mod tests {
+    use poolctl_base::source::SourceKind;
+
     use super::*;
-    use crate::base::source::SourceKind;
 
     fn rules(text: &str) -> Result<IgnoreRules> {
         IgnoreRules::parse(&Source::new(".helmignore", text, SourceKind::Values))

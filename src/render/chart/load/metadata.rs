@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::source::Source;
-use crate::base::text;
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::source::Source;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node, go};
+
 use crate::render::chart::fields::{self, Fields};
 use crate::render::chart::functions::semver::{Constraints, Version};
-use crate::yaml::{self, Node, go};
 
 #[derive(Default)]
 pub struct Metadata {

@@ -12,15 +12,15 @@ use std::sync::Arc;
 pub use file::{ChartFile, Contents};
 pub use ignore::IgnoreRules;
 pub use metadata::{Dependency, Metadata, satisfies};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml::{self, Node};
+use poolctl_base::{encoding, limits, text};
 pub use templates::{Template, Templates};
 
 use super::gotemplate::Str;
 use super::values::Schema;
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::source::{Source, SourceKind};
-use crate::base::{encoding, limits, text};
 use crate::values;
-use crate::yaml::{self, Node};
 
 /// A chart with its subcharts. It renders any number of times, on any thread, and parses each template once.
 pub struct Chart {

@@ -3,10 +3,11 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread;
 
+use poolctl_base::diagnostic::Result;
+use poolctl_base::encoding;
+use poolctl_base::source::{Source, SourceKind};
+
 use super::ChartFile;
-use crate::base::diagnostic::Result;
-use crate::base::encoding;
-use crate::base::source::{Source, SourceKind};
 use crate::render::chart::gotemplate::{File, Later};
 
 /// Fewer templates than this are parsed before a thread could start.

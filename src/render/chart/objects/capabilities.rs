@@ -1,7 +1,8 @@
 //! `.Capabilities`: what Helm 4.2 assumes of a cluster that it doesn't ask.
 
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
+
 use crate::render::chart::gotemplate::{Element, Field, List, Method, Outcome, Param, Type, Value};
 
 /// The API groups that are built into Helm, each with its versions, in Helm's order.

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::base::diagnostic::Result;
-use crate::base::limits;
+use poolctl_base::diagnostic::Result;
+use poolctl_base::limits;
+use poolctl_base::yaml::events::{Event, FastEvents, SyntaxError};
+use poolctl_base::yaml::{self, Brackets, Map, Node, Value};
+
 use crate::k8s::{ObjectKey, api_group};
 use crate::render::chart::fields::Fields;
-use crate::yaml::events::{Event, FastEvents, SyntaxError};
-use crate::yaml::{self, Brackets, Map, Node, Value};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Head {

@@ -6,10 +6,10 @@ mod split;
 
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
 pub use print::Selection;
 
 use super::Printed;
-use crate::base::diagnostic::{Diagnostic, Result};
 use crate::k8s::{self, ObjectKey, Rendered};
 
 const HOOK_EVENTS: &str =

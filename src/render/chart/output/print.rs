@@ -1,10 +1,10 @@
 //! The text that `helm template` prints, and the files that it writes.
 
 use indexmap::IndexMap;
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::text;
 
 use super::{Document, Role, split};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::text;
 use crate::render::chart::pattern::Pattern;
 
 /// Which documents to show.

@@ -1,8 +1,9 @@
 //! How the values that a user gives meet the defaults of a chart and of its subcharts.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+
 use super::members::Member;
 use super::table::{Item, Table};
-use crate::base::diagnostic::{Diagnostic, Result};
 
 /// What a null does to the default below it.
 #[derive(Clone, Copy, PartialEq, Eq)]

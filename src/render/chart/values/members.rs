@@ -1,9 +1,10 @@
 //! Which subcharts take part in a render, under which names, and what they export to their parents.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::limits;
+
 use super::coalesce::{self, Nulls};
 use super::table::{Item, Table};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::limits;
 use crate::render::chart::load::{Chart, Dependency, satisfies};
 
 /// A chart in one render. A subchart with two aliases is two members.

@@ -7,13 +7,13 @@ mod schema;
 mod table;
 
 pub use members::Member;
+use poolctl_base::diagnostic::{self, Diagnostic, Result};
+use poolctl_base::yaml::Node;
 pub use schema::Schema;
 use table::Item;
 pub use table::Table;
 
 use super::Chart;
-use crate::base::diagnostic::{self, Diagnostic, Result};
-use crate::yaml::Node;
 
 /// The charts that take part in a render, and all their values.
 pub struct Combined<'a> {

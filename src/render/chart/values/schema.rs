@@ -3,13 +3,13 @@
 use std::sync::OnceLock;
 
 use boon::{ErrorKind, InstanceToken, ValidationError};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
 use serde_json::Value;
 
 use super::Table;
 use super::plain_schema::PlainSchema;
-use crate::base::diagnostic::{Diagnostic, Error, Result};
-use crate::base::text;
-use crate::yaml::Node;
 
 /// The address under which Helm compiles a schema, and so what a relative `$ref` counts from.
 const ADDRESS: &str = "file:///values.schema.json";

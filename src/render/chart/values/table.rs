@@ -7,10 +7,10 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use poolctl_base::yaml::{Map, Node, Origin, Value};
 use serde::{Serialize, Serializer};
 
 use crate::render::chart::gotemplate::{self, Numbers, types};
-use crate::yaml::{Map, Node, Origin, Value};
 
 /// A clone is another reference to the same table.
 #[derive(Clone, Default)]

@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
+use poolctl_base::yaml;
 pub use profile::{BootstrapKind, KeySet, Kubernetes, POOL_CHART_PREFIX, Profile, Updates};
-
-use crate::yaml;
 
 /// Never changes: a new default would rename everybody's templates.
 pub const DEFAULT: &str = "cozystack-1.6.2";

@@ -1,16 +1,17 @@
 //! A cluster's group as a release of its own: its name, its values file, and the release that those give.
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::yaml::{Node, diff};
+
 use super::derive::PoolValues;
 use super::parts::Scope;
 use super::pool::Pool;
 use super::reader::Place;
 use super::release::Release;
 use super::target::{Overrides, Target};
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
 use crate::k8s::names;
 use crate::k8s::state::State;
 use crate::values::{self, Chart, Given};
-use crate::yaml::{Node, diff};
 
 impl Release {
     /// The name of the release that `pool` would have on its own.

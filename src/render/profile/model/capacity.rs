@@ -1,5 +1,6 @@
 //! What the autoscaler reads from a MachineDeployment: its bounds, and what a new node would offer.
 
+use poolctl_base::text;
 use serde::Serialize;
 
 use super::input::filled;
@@ -7,7 +8,6 @@ use super::labels::{self, Labels, Taint};
 use super::provider::{Machine, Request, Size};
 use super::reader::Reader;
 use super::scaling::Scaling;
-use crate::base::text;
 use crate::k8s::{keys, quantity};
 
 /// Keys and values, in the order in which they are printed.

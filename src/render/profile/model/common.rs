@@ -1,5 +1,7 @@
 //! What all pools of a release have in common: versions, images and the platform's settings.
 
+use poolctl_base::yaml::{self, Node};
+
 use super::input::filled;
 use super::input::kubeadm::Kubeadm;
 use super::input::scalars::{self, Quantity};
@@ -10,7 +12,6 @@ use super::resources::Ratios;
 use super::talos::Talos;
 use super::version;
 use crate::render::profile::catalog::{BootstrapKind, KeySet, Kubernetes, Profile};
-use crate::yaml::{self, Node};
 
 #[derive(Debug)]
 pub struct Common {

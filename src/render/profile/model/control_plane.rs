@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node, go};
 use serde::Serialize;
 
 use super::common::Common;
@@ -11,9 +13,7 @@ use super::input::{filled, items};
 use super::reader::{At, Place, Reader};
 use super::resources;
 use super::target::Target;
-use crate::base::text;
 use crate::render::profile::catalog::KeySet;
-use crate::yaml::{self, Node, go};
 
 /// Lists and resources are YAML already, as `toYaml` prints them; an empty list is empty text.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -3,6 +3,8 @@
 //! What a group inherits is worked out here on untyped values, and again in `parts` on typed ones.
 //! The two share only the profile's data and the fields' declarations, which is what lets `parity` fail.
 
+use poolctl_base::yaml::{Node, Value, go};
+
 use super::input::cluster::HealthCheck;
 use super::input::group::Group;
 use super::input::shared::{Own, Shared};
@@ -12,7 +14,6 @@ use super::reader::{Field, Shape};
 use super::release::Release;
 use super::target::Target;
 use crate::values::{self, Chart};
-use crate::yaml::{Node, Value, go};
 
 #[derive(Clone, Debug)]
 pub struct PoolValues {

@@ -1,11 +1,11 @@
 //! A node's data disks. A provider only attaches them; cloud-init must be told to format and mount them.
 
+use poolctl_base::text;
 use serde::Serialize;
 
 use super::input::group::KubeletDisk;
 use super::input::scalars;
 use super::reader::{At, Place, Reader};
-use crate::base::text;
 
 const USUAL_FILESYSTEM: &str = "ext4";
 /// `kubeadm/bind-disk.sh` looks for the kubelet's disk under these.

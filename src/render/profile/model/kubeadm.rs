@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use poolctl_base::text;
+
 use super::input::kubeadm::{File, FromSecret, Kubeadm, User};
 use super::input::scalars::Bare;
 use super::input::{List, filled, items};
 use super::reader::{At, Place, Reader};
-use crate::base::text;
 
 /// The user that `sshAuthorizedKeys` makes.
 const OWN_USER: &str = "capi";

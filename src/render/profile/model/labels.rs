@@ -95,7 +95,7 @@ impl NodeSettings {
 
 /// `k=v,k2=v2`, as the kubelet and the autoscaler take labels.
 pub fn flag(labels: &Labels) -> String {
-    crate::base::text::join(labels.iter().map(|(key, value)| format!("{key}={value}")), ",")
+    poolctl_base::text::join(labels.iter().map(|(key, value)| format!("{key}={value}")), ",")
 }
 
 pub fn of_role(role: &str) -> String {

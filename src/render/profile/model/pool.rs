@@ -128,7 +128,7 @@ fn object_name(request: &Request<'_>, reader: &mut Reader<'_>) -> Option<String>
         let error = place.error(format!("the name {object} has {length} characters, and a label value holds {most}"));
         return reader.report(error.help("shorten the pool's name"));
     }
-    if crate::yaml::resolve(&object).is_some() {
+    if poolctl_base::yaml::resolve(&object).is_some() {
         return scalars::refuse(reader, place, &object, "a usable name", "YAML reads it as a number: rename the pool");
     }
     Some(object)

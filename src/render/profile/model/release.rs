@@ -1,5 +1,8 @@
 //! A whole release: a cluster with its groups, or one pool.
 
+use poolctl_base::diagnostic::{Result, Warnings};
+use poolctl_base::text;
+
 use super::autoscaler::Autoscaler;
 use super::common::Common;
 use super::control_plane::ControlPlane;
@@ -11,8 +14,6 @@ use super::pool::Pool;
 use super::reader::{At, Place, Reader};
 use super::stock;
 use super::target::Target;
-use crate::base::diagnostic::{Result, Warnings};
-use crate::base::text;
 use crate::k8s::state::State;
 use crate::values::Chart;
 

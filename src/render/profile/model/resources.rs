@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use poolctl_base::text;
+use poolctl_base::yaml::{Node, go};
+
 use super::input::cluster::Limit;
 use super::input::scalars::{self, Quantity};
 use super::input::{Table, entries};
 use super::reader::{At, Place, Reader};
-use crate::base::text;
 use crate::k8s::quantity::{self, GI};
-use crate::yaml::{Node, go};
 
 /// Each resource's limit over its request.
 #[derive(Clone, Copy, Debug)]

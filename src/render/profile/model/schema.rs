@@ -1,5 +1,6 @@
 //! The declared fields, as a JSON Schema for editors.
 
+use poolctl_base::yaml::Node;
 use serde_json::{Value, json};
 
 use super::input::top_level;
@@ -7,7 +8,6 @@ use super::reader::{Field, Shape};
 use super::{provider, target};
 use crate::render::profile::catalog::Profile;
 use crate::values::{self, Chart};
-use crate::yaml::Node;
 
 /// The schema of `chart`'s values under `profile`. With no chart, `cluster` tells them apart.
 pub fn json_schema(profile: &Profile, chart: Option<Chart>) -> Value {

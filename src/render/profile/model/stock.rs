@@ -3,12 +3,13 @@
 //! poolctl fills in keys that the chart's schema requires, takes nulls and numbers that it refuses,
 //! and has fields that it lacks. That matters only where the chart will render the values.
 
+use poolctl_base::diagnostic::Diagnostic;
+use poolctl_base::yaml::{Node, Value};
+
 use super::input::top_level;
 use super::reader::{Field, Place, Shape};
 use super::target::Target;
-use crate::base::diagnostic::Diagnostic;
 use crate::values::Chart;
-use crate::yaml::{Node, Value};
 
 pub struct Difference {
     pub place: Place,

@@ -1,5 +1,6 @@
 //! The Talos release that workers run, and where its images come from.
 
+use poolctl_base::yaml;
 use serde::Serialize;
 
 use super::input::scalars::{self, Token};
@@ -7,7 +8,6 @@ use super::input::shared::{Mirror, Shared};
 use super::input::{Table, filled};
 use super::reader::{At, Place, Reader};
 use super::version;
-use crate::yaml;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Talos {

@@ -1,14 +1,15 @@
 //! Which release some values describe: its name, namespace, chart and profile, and its defaults.
 
+use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
+
 use super::input::shared::{Own, Settings};
 use super::input::{filled, scalars};
 use super::reader::{At, Place, Reader};
-use crate::base::diagnostic::{Diagnostic, Result, Warnings};
-use crate::base::text;
 use crate::k8s::names;
 use crate::render::profile::catalog::{self, POOL_CHART_PREFIX, Profile};
 use crate::values::{self, Chart, Given};
-use crate::yaml::{self, Node};
 
 /// What the command line or `poolctl.yaml` says about a release. Null leaves it to the values.
 #[derive(Clone, Debug, Default)]

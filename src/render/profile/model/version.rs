@@ -1,10 +1,11 @@
 //! The Kubernetes version that values ask for.
 
+use poolctl_base::text;
+use poolctl_base::yaml::{Node, go};
+
 use super::input::scalars;
 use super::reader::{At, Reader};
-use crate::base::text;
 use crate::render::profile::catalog::Profile;
-use crate::yaml::{Node, go};
 
 /// `v1.33` of `v1.33.4`.
 pub fn minor(version: &str) -> &str {

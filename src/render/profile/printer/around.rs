@@ -2,9 +2,9 @@
 
 use minijinja::context;
 use minijinja::value::Serde;
+use poolctl_base::diagnostic::Result;
 
 use super::{Printer, RBAC, ROLE, ROLE_BINDING};
-use crate::base::diagnostic::Result;
 use crate::k8s::{CLUSTER, GroupKind, INFRASTRUCTURE_GROUP, MONITOR, Rendered};
 use crate::render::profile::catalog::BootstrapKind;
 use crate::render::profile::model::{Autoscaler, ControlPlane};

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 
 use minijinja::context;
+use poolctl_base::diagnostic::{self, Diagnostic, Result};
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
 
 use super::{Printer, Template};
-use crate::base::diagnostic::{self, Diagnostic, Result};
-use crate::base::text;
 use crate::k8s::state::State;
 use crate::k8s::{self, CLUSTER, Object, Reference, Rendered, TALOS_TEMPLATE, names, sealed};
 use crate::render::profile::model::Release;
 use crate::values::Chart;
-use crate::yaml::{self, Node};
 
 /// Refuses a pool release whose MachineDeployment another release owns.
 pub fn check_ownership(release: &Release, state: &State) -> Result<()> {

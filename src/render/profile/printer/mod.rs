@@ -7,13 +7,13 @@ mod pool;
 pub use kept::check_ownership;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use poolctl_base::diagnostic::Result;
 use rayon::prelude::*;
 
 use super::catalog::{BootstrapKind, Profile};
 use super::claims::{Claim, check_claims};
 use super::engine::Engine;
 use super::model::{Pool, Release, provider};
-use crate::base::diagnostic::Result;
 use crate::k8s::state::State;
 use crate::k8s::{self, GroupKind, ObjectKey, Rendered, names};
 use crate::values::Chart;

@@ -1,12 +1,12 @@
-//! Values to YAML and back, by way of `crate::yaml`.
+//! Values to YAML and back, by way of `poolctl_base::yaml`.
 
 use bstr::ByteSlice;
 use data_encoding::BASE64;
+use poolctl_base::yaml::{self, Node, Unreadable};
 
 use super::{json_fields, mismatch, own_text, unsupported};
 use crate::render::chart::gotemplate::string::runes;
 use crate::render::chart::gotemplate::{Fault, Numbers, Outcome, Value, budget};
-use crate::yaml::{self, Node, Unreadable};
 
 /// Helm writes JSON and reads it as YAML, where a key in quotes may be no longer than this.
 const LONGEST_KEY: usize = 1022;

@@ -124,7 +124,7 @@ pub fn shortest(number: f64) -> String {
     if number.fract() == 0.0 && (1.0..1e6).contains(&number) {
         return (number as u32).to_string();
     }
-    crate::yaml::go::float(number)
+    poolctl_base::yaml::go::float(number)
 }
 
 fn fixed(size: f64, precision: usize) -> String {

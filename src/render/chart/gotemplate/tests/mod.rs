@@ -5,11 +5,12 @@ mod limits;
 
 use std::sync::Arc;
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::source::{Source, SourceKind};
+use poolctl_base::yaml;
+
 use super::types::VALUES;
 use super::{Chance, File, Host, Lookup, Map, Numbers, Render, Site, Templates, Value};
-use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::source::{Source, SourceKind};
-use crate::yaml;
 
 /// Notes each call that it hears of, with its places.
 #[derive(Default)]

@@ -1,10 +1,11 @@
 //! The top-level keys that only a cluster has.
 
+use poolctl_base::yaml::Node;
+
 use super::group::{Group, Machine};
 use super::scalars::{Count, Duration, Quantity, Share, Timeout, Token, Word, choice};
 use super::{ALL, CAPI, COZYSTACK, HEALTH_CHECK, List, TALOS, Table, any_key, section};
 use crate::render::profile::model::reader::{Place, Read, Reader, Shape};
-use crate::yaml::Node;
 
 section! {
     pub struct ClusterOnly {

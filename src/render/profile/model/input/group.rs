@@ -1,5 +1,6 @@
 //! The keys of a node group. A pool's values have the same keys at the top level.
 
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
 use super::scalars::{
@@ -7,7 +8,6 @@ use super::scalars::{
 };
 use super::{ALL, CAPI, COZYSTACK, HEALTH_CHECK, List, Table, section};
 use crate::render::profile::model::reader::{Place, Read, Reader, Shape};
-use crate::yaml::Node;
 
 section! {
     pub struct Group passing is_renamed {

@@ -9,10 +9,11 @@ pub mod shared;
 
 use std::collections::BTreeMap;
 
+use poolctl_base::yaml::Node;
+
 use super::reader::{At, Field, Gate, Place, Read, Reader, Shape};
 use crate::render::profile::catalog::KeySet;
 use crate::values::Chart;
-use crate::yaml::Node;
 
 pub const ALL: Gate = Gate::ALL;
 pub const COZYSTACK: Gate = Gate::of(KeySet::Cozystack);
@@ -38,7 +39,7 @@ macro_rules! section {
 
         const _: () = {
             use $crate::render::profile::model::reader::{Field, Place, Read, Reader, Shape};
-            use $crate::yaml::Node;
+            use poolctl_base::yaml::Node;
 
             const PASSES: &[fn(&str) -> bool] = &[$($passes,)? |_| false];
 

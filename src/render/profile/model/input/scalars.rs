@@ -1,11 +1,11 @@
 //! The types of single values, each with the check that keeps it safe where it is printed.
 
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node, Value, go};
 use serde::{Serialize, Serializer};
 
-use crate::base::text;
 use crate::k8s::{names, quantity};
 use crate::render::profile::model::reader::{Place, Read, Reader, Shape};
-use crate::yaml::{self, Node, Value, go};
 
 impl Read for bool {
     fn read(node: &Node, place: &Place, reader: &mut Reader<'_>) -> Option<Self> {
@@ -170,7 +170,7 @@ macro_rules! choice {
 
         impl $crate::render::profile::model::reader::Read for $name {
             fn read(
-                node: &$crate::yaml::Node,
+                node: &poolctl_base::yaml::Node,
                 place: &$crate::render::profile::model::reader::Place,
                 reader: &mut $crate::render::profile::model::reader::Reader<'_>,
             ) -> Option<Self> {

@@ -1,9 +1,10 @@
 //! The top-level keys that a cluster and a pool both have, and the few that only a pool has.
 
+use poolctl_base::yaml::Node;
+
 use super::kubeadm::Kubeadm;
 use super::scalars::{Quantity, Token, Url, Word, choice};
 use super::{ALL, CAPI, CONTAINER_DISK, COZYSTACK, List, TALOS, Table, any_key, section};
-use crate::yaml::Node;
 
 section! {
     pub struct Shared {

@@ -1,8 +1,9 @@
 //! A cluster's release: its groups, what they inherit, and what stands around them.
 
+use poolctl_base::diagnostic::{Diagnostic, Severity};
+use poolctl_base::{limits, text};
+
 use super::{Context, Parts, Scope, check_cluster_name};
-use crate::base::diagnostic::{Diagnostic, Severity};
-use crate::base::{limits, text};
 use crate::render::profile::catalog::KeySet;
 use crate::render::profile::model::autoscaler::Autoscaler;
 use crate::render::profile::model::control_plane::ControlPlane;

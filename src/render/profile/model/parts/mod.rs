@@ -4,6 +4,9 @@ mod cluster;
 mod pool;
 
 pub use cluster::fallback_warning;
+use poolctl_base::diagnostic::Severity;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
 
 use super::autoscaler::Autoscaler;
 use super::common::Common;
@@ -15,13 +18,10 @@ use super::pool::Pool;
 use super::provider::Request;
 use super::reader::{At, Place, Reader};
 use super::target::Target;
-use crate::base::diagnostic::Severity;
-use crate::base::text;
 use crate::k8s::names;
 use crate::k8s::state::State;
 use crate::render::profile::catalog::KeySet;
 use crate::values;
-use crate::yaml::{self, Node};
 
 /// How much of a release a command needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! A pool's own release, whose values are one group's with the cluster's name.
 
+use poolctl_base::diagnostic::Severity;
+use poolctl_base::text;
+
 use super::{Context, Parts, Scope, check_cluster_name};
-use crate::base::diagnostic::Severity;
-use crate::base::text;
 use crate::render::profile::catalog::POOL_CHART_PREFIX;
 use crate::render::profile::model::input::cluster::ClusterOnly;
 use crate::render::profile::model::input::group::Group;

@@ -1,7 +1,8 @@
 //! Apache CloudStack.
 
+use poolctl_base::text;
+
 use super::{Joining, Machine, Provider, Request, Size};
-use crate::base::text;
 use crate::k8s::quantity::{GI, MI};
 use crate::render::profile::model::disks::{DataDisk, Filesystem};
 use crate::render::profile::model::input::scalars::{Count, choice};

@@ -1,9 +1,10 @@
 //! KubeVirt, as Cozystack uses it. Its settings stand directly in the group.
 
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node, go};
 use serde::Serialize;
 
 use super::{GpuKeys, Machine, Provider, Request, Size};
-use crate::base::text;
 use crate::k8s::state::State;
 use crate::k8s::{instance_types, names, quantity};
 use crate::render::profile::model::input::group::{Gpu, Resources};
@@ -12,7 +13,6 @@ use crate::render::profile::model::input::{filled, items};
 use crate::render::profile::model::labels::Labels;
 use crate::render::profile::model::reader::{At, Reader, Shape};
 use crate::render::profile::model::{kubelet, resources};
-use crate::yaml::{self, Node, go};
 
 pub const PROVIDER: Provider = Provider {
     name: "kubevirt",

@@ -6,6 +6,7 @@ mod docker;
 mod kubevirt;
 mod vsphere;
 
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
 use super::common::Common;
@@ -18,7 +19,6 @@ use super::labels::Labels;
 use super::reader::{At, Place, Read, Reader, Shape};
 use crate::k8s::state::State;
 use crate::render::profile::catalog::Profile;
-use crate::yaml::Node;
 
 const PROVIDERS: [&Provider; 4] = [&kubevirt::PROVIDER, &vsphere::PROVIDER, &docker::PROVIDER, &cloudstack::PROVIDER];
 

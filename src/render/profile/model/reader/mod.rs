@@ -7,12 +7,12 @@ use std::collections::HashSet;
 
 pub use field::{Field, Gate, Shape};
 pub use place::{At, Place};
+use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::source::Span;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, Node};
 
-use crate::base::diagnostic::{self, Diagnostic, Result, Warnings};
-use crate::base::source::Span;
-use crate::base::text;
 use crate::render::profile::catalog::{self, Profile};
-use crate::yaml::{self, Node};
 
 /// A type that a values key can have.
 pub trait Read: Sized {

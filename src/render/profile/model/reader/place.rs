@@ -2,11 +2,10 @@
 
 use std::ops::Deref;
 
+use poolctl_base::diagnostic::Diagnostic;
+use poolctl_base::source::{Span, char_floor};
+use poolctl_base::yaml::Node;
 use serde::{Serialize, Serializer};
-
-use crate::base::diagnostic::Diagnostic;
-use crate::base::source::{Span, char_floor};
-use crate::yaml::Node;
 
 /// A values key, and where it was written if the user wrote it.
 #[derive(Clone, Debug, Default)]

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
+use poolctl_base::text;
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
 use super::{PciDevice, Settings};
-use crate::base::text;
 use crate::k8s::quantity::GI;
 use crate::render::profile::model::disks::{DataDisk, Filesystem};
 use crate::render::profile::model::input::{filled, items, scalars};
 use crate::render::profile::model::provider::Size;
 use crate::render::profile::model::reader::{At, Reader};
-use crate::yaml::Node;
 
 const NVIDIA: u32 = 0x10de;
 const AMD: u32 = 0x1002;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::base::source::{Mark, Source, Span};
+use crate::source::{Mark, Source, Span};
 
 /// Keys stay in the order written; whatever reaches a hash sorts them first.
 pub type Map = IndexMap<String, Node>;

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 
 use libyaml_rs as sys;
 
-use crate::base::source::Mark;
+use crate::source::Mark;
 
 #[derive(Debug, PartialEq)]
 pub enum Event {

@@ -7,7 +7,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
 use super::{Document, Map, Node, Origin, Value};
-use crate::base::source::{Mark, Source};
+use crate::source::{Mark, Source};
 
 /// Reads `source` as JSON, if it is that. Several objects may follow each other, as kubectl prints them.
 pub fn documents(source: &Arc<Source>) -> Option<Vec<Document>> {

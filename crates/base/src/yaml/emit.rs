@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::scalar_style::{self, Style, is_break};
 use super::{Map, Node, Value, go};
-use crate::base::text;
+use crate::text;
 
 /// Helm's `toYaml`, byte for byte: sorted keys, folded lines and no final line end.
 pub fn to_yaml(node: &Node) -> String {

@@ -1,6 +1,6 @@
 //! Bytes to text and back, in the encodings that editors and shells save.
 
-use crate::base::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 
 /// How a file was saved, so that an edit can save it the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ fn utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
     }
 }
 
-fn refusal(name: &str, before: &[u8], problem: &str) -> crate::base::diagnostic::Error {
+fn refusal(name: &str, before: &[u8], problem: &str) -> crate::diagnostic::Error {
     let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
     Diagnostic::error(format!("{name}:{line}: the file {problem}")).help("save it as UTF-8").into()
 }

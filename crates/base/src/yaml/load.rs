@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::events::{Event, FastEvents, SyntaxError};
 use super::{Map, Node, Origin, Value, go, json, scalar};
-use crate::base::diagnostic::{Diagnostic, Error, Result, Warnings};
-use crate::base::source::{Mark, Source, SourceKind, Span, char_floor};
-use crate::base::{limits, text};
+use crate::diagnostic::{Diagnostic, Error, Result, Warnings};
+use crate::source::{Mark, Source, SourceKind, Span, char_floor};
+use crate::{limits, text};
 
 /// One document of a stream. The ranges of a stream's documents cover all of its text.
 #[derive(Debug)]

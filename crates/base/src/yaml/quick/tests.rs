@@ -49,7 +49,7 @@ fn draw(random: &mut TestRng) -> String {
         text.pop();
     }
     if below(3) == 0 {
-        text.insert_str(crate::base::source::char_floor(&text, below(text.len() + 1)), STRAYS[below(STRAYS.len())]);
+        text.insert_str(crate::source::char_floor(&text, below(text.len() + 1)), STRAYS[below(STRAYS.len())]);
     }
     text
 }

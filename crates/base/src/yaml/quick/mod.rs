@@ -9,8 +9,8 @@ mod scalars;
 mod tests;
 
 use super::events::Event;
-use crate::base::limits;
-use crate::base::source::Mark;
+use crate::limits;
+use crate::source::Mark;
 
 /// All events are held at once, so a longer text is left to libyaml.
 const LONGEST: usize = 2 << 20;

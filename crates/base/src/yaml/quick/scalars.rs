@@ -1,7 +1,7 @@
 //! The fast reader's scalars: plain, in quotes, and in blocks.
 
 use super::{END, Reader, is_blank};
-use crate::base::source::Mark;
+use crate::source::Mark;
 
 impl<'a> Reader<'a> {
     /// A scalar in quotes, or a plain one up to the end of its line.

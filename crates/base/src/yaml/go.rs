@@ -3,7 +3,7 @@
 use std::fmt::{Display, LowerExp, Write};
 
 use super::{Node, Value};
-use crate::base::text;
+use crate::text;
 
 /// The shortest digits that read back the same, with an exponent from a million up.
 pub fn float<F: Display + LowerExp>(number: F) -> String {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::text;
+use crate::text;
 
 /// A kind with its API group. The name alone is not enough: many projects have a `Cluster`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

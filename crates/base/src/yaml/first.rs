@@ -3,7 +3,7 @@
 use super::Node;
 use super::events::{Event, FastEvents};
 use super::load::Loader;
-use crate::base::source::{Source, SourceKind};
+use crate::source::{Source, SourceKind};
 
 /// Why [`load_first`] has no result.
 pub enum Unreadable {
@@ -52,7 +52,7 @@ fn has_question_mark_in_brackets(text: &str) -> bool {
             return true;
         }
         // libyaml slows down with each open bracket, and the loader refuses such depth anyway.
-        if brackets.0 > crate::base::limits::DEPTH {
+        if brackets.0 > crate::limits::DEPTH {
             break;
         }
     }

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::base::secrecy::HIDDEN;
-use crate::base::source::{SourceKind, Span};
-use crate::base::text;
+use crate::secrecy::HIDDEN;
+use crate::source::{SourceKind, Span};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
