@@ -3,6 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=templates");
     println!("cargo::rerun-if-changed=src/web/templates");
-    println!("cargo::rerun-if-changed=src/capi/facts/data");
     println!("cargo::rerun-if-changed=src/render/profile/catalog/data");
 }

@@ -7,11 +7,9 @@
 // The tests have dependencies of their own, which the library does not use.
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
-mod capi;
 mod cli;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod k8s;
 mod ops;
 mod render;
 mod report;

@@ -2,9 +2,9 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use poolctl_base::diagnostic::Result;
+use poolctl_planner::Action;
 
 use super::ui::{Outcome, RichFormat, Ui};
-use crate::capi::Action;
 use crate::ops::compare::Plan;
 use crate::ops::gate::{Denial, Gate};
 use crate::report;

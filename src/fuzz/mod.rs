@@ -3,9 +3,9 @@
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node};
 use poolctl_base::{diagnostic, encoding};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Objects, quantity};
 
-use crate::k8s::state::State;
-use crate::k8s::{self, Objects, quantity};
 use crate::ops::compare::{self, Side};
 use crate::ops::parity::Check;
 use crate::ops::post_render;
@@ -74,7 +74,7 @@ pub fn manifests(bytes: &[u8]) -> Option<()> {
     let mut old = shown(k8s::objects(&source))?;
     let new = old.split_off(old.len() / 2);
     let state = State::new(old);
-    let new = Objects::new(post_render::keep_pools(crate::capi::keep_names(new, &state, "default"), "default"));
+    let new = Objects::new(post_render::keep_pools(poolctl_planner::keep_names(new, &state, "default"), "default"));
     let pools = compare::compare(
         &Side::new(state.objects.clone(), Vec::new(), "default"),
         &Side::new(new, Vec::new(), "default"),

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::FieldPath;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Object, ObjectKey, Objects, Rendered};
 
 use super::patched;
-use crate::k8s::state::State;
-use crate::k8s::{self, Object, ObjectKey, Objects, Rendered};
 use crate::render::chart::{Chance, Cluster, Document, Draw, Output, Release};
 use crate::render::profile::Claim;
 use crate::sources::charts::Lookups;

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::source::SourceKind;
+use poolctl_planner::eks_anywhere::{self, GROUP};
+use poolctl_planner::k8s::{self, Object, Objects};
+use poolctl_planner::plan::{Findings, Note};
 
 use super::causes::Cause;
 use super::compare::{self, PoolPlan};
 use super::plan::{Old, Request};
-use crate::capi::eks_anywhere::{self, GROUP};
-use crate::capi::plan::{Findings, Note};
-use crate::k8s::{self, Object, Objects};
 use crate::sources::disk::Disk;
 use crate::sources::inventory::{Content, Item};
 

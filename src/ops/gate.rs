@@ -1,9 +1,9 @@
 //! Which rows of a plan are not allowed.
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_planner::Action;
 
 use super::compare::{Plan, PoolPlan, Titles};
-use crate::capi::Action;
 
 /// What a plan must not do.
 #[derive(Clone, Debug, Default)]

@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::yaml::{Node, go};
+use poolctl_planner::eks_anywhere::{self, Count, Owner, Role};
+use poolctl_planner::facts::Size;
+use poolctl_planner::k8s::Objects;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{DEPLOYMENT, MACHINE};
+use poolctl_planner::plan::Scaling;
+use poolctl_planner::{MachineOwner, Sort};
 use serde::Serialize;
 
 use super::input::{self, Input, Site};
 use super::secret_values::SecretValues;
-use crate::capi::eks_anywhere::{self, Count, Owner, Role};
-use crate::capi::facts::Size;
-use crate::capi::plan::Scaling;
-use crate::capi::{self, MachineOwner, Sort};
-use crate::k8s::Objects;
-use crate::k8s::state::State;
-use crate::k8s::{DEPLOYMENT, MACHINE};
 use crate::ops::charts::{self, Draft};
 use crate::render::profile::model::input::group::Effect;
 use crate::render::profile::model::{Pool, Release, Scope, Taint};
@@ -113,7 +113,7 @@ pub fn list(input: &Input, warnings: &mut Warnings) -> Result<Listing> {
         let lookups = Lookups::new(&input.state, &state);
         for release in charted {
             let draft = Draft::new(release, &lookups)?;
-            let owners = capi::owners(&draft.objects, &draft.release.namespace);
+            let owners = poolctl_planner::owners(&draft.objects, &draft.release.namespace);
             for owner in owners.values().filter(|owner| matches!(owner.sort, Sort::Deployment | Sort::Pool)) {
                 groups.push(Group::of_owner(owner, &state, live(owner.namespace, &owner.object.name, &state, &nodes)));
             }

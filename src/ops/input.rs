@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 use poolctl_base::source::Source;
+use poolctl_planner::k8s::Object;
+use poolctl_planner::k8s::state::State;
 
 use super::render::Loaded;
-use crate::k8s::Object;
-use crate::k8s::state::State;
 use crate::render::chart;
 use crate::render::profile::Engine;
 use crate::render::profile::model::{Overrides, Release, Scope, Target};

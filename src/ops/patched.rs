@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::{self, Object, Rendered};
 
-use crate::k8s::{self, Object, Rendered};
 use crate::render::{Declaration, Label, Renderer};
 use crate::sources::kustomize;
 use crate::values::Given;

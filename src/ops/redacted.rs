@@ -5,9 +5,8 @@ use std::ops::Range;
 use poolctl_base::secrecy::{self, HIDDEN};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{FieldPath, Node, diff};
-
-use crate::capi::secrets::Secrets;
-use crate::k8s::{self, Object, Objects, sealed};
+use poolctl_planner::k8s::{self, Object, Objects, sealed};
+use poolctl_planner::secrets::Secrets;
 
 fn stand_in(secret: &Node, earlier: &Node) -> &'static str {
     if earlier.is_null() || earlier == secret || sealed::is_same(earlier, secret) {

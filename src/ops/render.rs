@@ -1,12 +1,11 @@
 //! Releases' objects, as they would be applied.
 
 use poolctl_base::diagnostic::{self, Result};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Objects, Rendered};
 
 use super::compare::{Recipe, Side};
 use super::patched;
-use crate::capi;
-use crate::k8s::state::State;
-use crate::k8s::{self, Objects, Rendered};
 use crate::render::profile::model::Release;
 use crate::render::profile::{self, Claim, Engine, Printer};
 
@@ -60,7 +59,7 @@ pub fn release(engine: &Engine, release: &Release, state: &State, keep_names: bo
     let printer = Printer::new(engine, release)?;
     let mut current = printer.current()?;
     if keep_names {
-        let renamed = capi::keep_names(k8s::parse_all(&current)?, state, release.namespace());
+        let renamed = poolctl_planner::keep_names(k8s::parse_all(&current)?, state, release.namespace());
         current = renamed.into_iter().map(Rendered::from).collect();
     }
     patched::apply(printer.finish(current, state)?, &release.target.given)

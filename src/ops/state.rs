@@ -2,10 +2,10 @@
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::{CLUSTER, MACHINE};
+use poolctl_planner::secrets;
 
 use super::input::Input;
-use crate::capi::secrets;
-use crate::k8s::{CLUSTER, MACHINE};
 use crate::sources::needs::Needs;
 
 /// A `List` of the live objects that `input`'s releases need, with only a digest of each secret.

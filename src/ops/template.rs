@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Rendered};
 
 use super::charts;
 use super::input::{self, Input, Site};
-use crate::k8s::state::State;
-use crate::k8s::{self, Rendered};
 use crate::render::chart::{self, Chance, Document, Output, Release, Selection};
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};

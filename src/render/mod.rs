@@ -5,8 +5,7 @@ pub mod profile;
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::{FieldPath, Node};
-
-use crate::k8s::Rendered;
+use poolctl_planner::k8s::Rendered;
 
 /// Turns the values of one release into its objects. Finding a change's causes needs no more than this.
 pub trait Renderer: Sync {

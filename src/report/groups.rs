@@ -1,9 +1,9 @@
 //! The report of `groups list`.
 
 use poolctl_base::text;
+use poolctl_planner::k8s::quantity;
 
 use super::{row, table};
-use crate::k8s::quantity;
 use crate::ops::groups::{Amounts, Group, Listing, Totals};
 
 const HEADING: [&str; 10] =

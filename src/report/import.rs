@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use poolctl_base::text;
+use poolctl_planner::Action;
 
-use crate::capi::Action;
 use crate::ops::import::Import;
 use crate::sources::disk;
 

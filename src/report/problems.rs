@@ -1,11 +1,11 @@
 //! The cause of each problem of a running pool, and the next step.
 
 use poolctl_base::text;
+use poolctl_planner::k8s::{keys, names};
+use poolctl_planner::status::{Problem, Trouble, Weight};
 use serde::Serialize;
 
 use super::status::age;
-use crate::capi::status::{Problem, Trouble, Weight};
-use crate::k8s::{keys, names};
 
 /// How much of a controller's message is shown. One about a drain lists pods.
 const MOST_CHARACTERS: usize = 600;

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anstyle::Style;
 use poolctl_base::text;
+use poolctl_planner::status::{Counts, MachineStatus, Phase, Stage, Weight};
 use serde::Serialize;
 
 use super::{BAD, DOUBTFUL, GOOD, PLAIN, paint, problems, row, table};
-use crate::capi::status::{Counts, MachineStatus, Phase, Stage, Weight};
 use crate::ops::status::{Row, Status};
 
 /// The problems shown for one owner in text. A provider that is down gives one for each machine.

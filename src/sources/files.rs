@@ -7,12 +7,12 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::{self, Object};
 
 use super::disk::{self, Disk};
 use super::gitops::{self, Document, Reader, Shelf, Variables};
 use super::inventory::Inventory;
 use super::lookup::Lookup;
-use crate::k8s::{self, Object};
 use crate::values::{Given, SetFlag};
 
 /// Values as Helm takes them, files in order and then flags; and folders to build with kustomize.

@@ -8,8 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::limits;
 use poolctl_base::yaml::{self, Node};
-
-use crate::k8s::{Object, SECRET};
+use poolctl_planner::k8s::{Object, SECRET};
 
 pub struct Record(Node);
 

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::Pruner;
+use poolctl_planner::k8s::Object;
 
 use super::charts::NamedChart;
-use crate::capi::Pruner;
-use crate::k8s::Object;
 use crate::render::profile::model::Overrides;
 use crate::values::{Given, Resource, Unresolved};
 

@@ -8,10 +8,10 @@ use poolctl_base::progress::Progress;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::Node;
 use poolctl_base::{encoding, text};
+use poolctl_planner::k8s::{self, Object, names};
 use rayon::prelude::*;
 
 use super::program;
-use crate::k8s::{self, Object, names};
 
 /// In place of a namespace, for a list of the objects in all of them.
 pub const EVERYWHERE: &str = "*";

@@ -7,12 +7,12 @@ use std::time::SystemTime;
 use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::progress::Progress;
 use poolctl_base::source::{Source, SourceKind};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Objects};
 
 use super::disk::{self, Disk};
 use super::kubectl::Kubectl;
 use super::needs::Needs;
-use crate::k8s::state::State;
-use crate::k8s::{self, Objects};
 
 /// Where state comes from. With no files and no cluster, nothing is known.
 #[derive(Clone, Debug, Default)]

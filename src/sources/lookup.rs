@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use poolctl_base::diagnostic::Result;
+use poolctl_planner::k8s::{GroupKind, Object, ObjectKey};
 
 use super::kubectl;
 use super::live::StateSource;
-use crate::k8s::{GroupKind, Object, ObjectKey};
 
 #[derive(Default)]
 pub struct Lookup {

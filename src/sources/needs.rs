@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use poolctl_base::diagnostic::{self, Result};
-
-use super::kubectl::{self, Kubectl};
-use super::live::StateSource;
-use crate::capi::facts::{self, Role};
-use crate::capi::{self, MachineOwner, plan};
-use crate::k8s::{
+use poolctl_planner::facts::{self, Role};
+use poolctl_planner::k8s::{
     CLUSTER, CLUSTER_CLASS, DEPLOYMENT, GroupKind, HEALTH_CHECK, INFRASTRUCTURE_GROUP, INSTANCE_TYPE, KUBEADM_TEMPLATE,
     MACHINE, MACHINE_POOL, MACHINE_SET, MONITOR, Object, ObjectKey, Objects, QUOTA, Reference, state,
 };
+use poolctl_planner::{MachineOwner, plan};
+
+use super::kubectl::{self, Kubectl};
+use super::live::StateSource;
 use crate::render::profile::catalog;
 use crate::render::profile::model::{Target, provider};
 
@@ -264,7 +264,7 @@ fn advice(kubectl: &Kubectl, namespace: &str, listed: BTreeSet<Kind>) -> Vec<Obj
 /// The kinds that the objects of `found` refer to, apart from those that were `listed`.
 fn referred_kinds(found: &[Object], listed: &BTreeSet<Kind>) -> BTreeSet<Kind> {
     let objects = Objects::new(found.to_vec());
-    let owners = capi::running_owners(&objects, "");
+    let owners = poolctl_planner::running_owners(&objects, "");
     let mut references: Vec<Reference<'_>> =
         owners.values().flat_map(MachineOwner::links).map(|link| link.reference).collect();
     let mut kinds = BTreeSet::new();

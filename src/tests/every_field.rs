@@ -1,11 +1,11 @@
 //! Every field, changed alone: its verdict, its cause, and that it survives `split`.
 
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::Action;
+use poolctl_planner::k8s::Objects;
+use poolctl_planner::k8s::state::State;
 
 use super::{fields, node, release, render};
-use crate::capi::Action;
-use crate::k8s::Objects;
-use crate::k8s::state::State;
 use crate::ops::compare::{self, PoolPlan, Recipe, Side};
 use crate::ops::parity::Check;
 use crate::ops::split::{self, Form};
@@ -105,8 +105,8 @@ fn cases() -> Vec<Case> {
 /// The plan for the old side's first pool.
 fn plan_of(old: &Release, new: &Release, with_values: bool) -> PoolPlan {
     let (before, after) = (
-        Objects::new(crate::k8s::parse_all(&render(old)).unwrap()),
-        Objects::new(crate::k8s::parse_all(&render(new)).unwrap()),
+        Objects::new(poolctl_planner::k8s::parse_all(&render(old)).unwrap()),
+        Objects::new(poolctl_planner::k8s::parse_all(&render(new)).unwrap()),
     );
     let (engine, state) = (&*super::ENGINE, State::default());
     let recipe = |release| vec![Recipe::of_profile(release, engine, &state, false)];

@@ -1,7 +1,8 @@
 //! The code names each object that a profile renders, and a template prints it. The two must agree.
 
+use poolctl_planner::k8s::state::State;
+
 use super::{release, render};
-use crate::k8s::state::State;
 use crate::render::profile::model::{Release, Scope};
 
 #[test]

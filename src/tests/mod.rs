@@ -11,9 +11,9 @@ mod scalars;
 
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::Rendered;
+use poolctl_planner::k8s::state::State;
 
-use crate::k8s::Rendered;
-use crate::k8s::state::State;
 use crate::render::profile::Engine;
 use crate::render::profile::model::{Overrides, Release, Scope, Target};
 

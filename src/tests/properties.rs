@@ -1,13 +1,13 @@
 //! Rules that hold for any input. The seed is fixed, so a failure repeats.
 
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s;
+use poolctl_planner::k8s::state::State;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{node, release, render};
-use crate::k8s;
-use crate::k8s::state::State;
 use crate::ops::parity::Check;
 use crate::render::profile::Engine;
 use crate::values::edit::Editor;

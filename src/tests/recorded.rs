@@ -1,9 +1,9 @@
 //! Against results recorded from Helm and Cozystack, in the reference material.
 
 use poolctl_base::yaml::{self, go};
+use poolctl_planner::k8s::instance_types;
 
 use super::node;
-use crate::k8s::instance_types;
 
 fn recorded(name: &str) -> String {
     let folder = std::env::var("POOLCTL_REFERENCE").expect("POOLCTL_REFERENCE is not set: .ci/run sets it");

@@ -1,9 +1,9 @@
 //! Single values: how they are read, printed and computed on.
 
 use poolctl_base::yaml::{self, go};
+use poolctl_planner::k8s::quantity;
 
 use super::node;
-use crate::k8s::quantity;
 
 #[test]
 fn plain_words_follow_yaml_1_1() {

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use poolctl_base::diagnostic::{Error, Result};
+use poolctl_planner::status::PATIENCE;
 
-use crate::capi::status::PATIENCE;
 use crate::ops::input::{Input, Site};
 use crate::ops::overview::members::{self, Member};
 use crate::ops::overview::{Overview, Sightings};

@@ -5,9 +5,9 @@ use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, Value};
 use poolctl_base::text;
+use poolctl_planner::k8s::quantity;
 
 use super::http::{self, Reply};
-use crate::k8s::quantity;
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/templates");
 

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use poolctl_planner::k8s::quantity;
+
 use crate::cli::args::InputArgs;
 use crate::cli::ui::{Format, Outcome, Ui};
-use crate::k8s::quantity;
 use crate::ops::adopt::{self, Request, Step};
 use crate::ops::parity::PoolFile;
 use crate::report;

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
+use poolctl_planner::k8s::quantity;
 
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::ui::{Format, Outcome, Ui};
-use crate::k8s::quantity;
 use crate::ops::status::{self, Event, Follow, Request, Status};
 use crate::report;
 
@@ -64,7 +64,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         input = args.fleet.add_or_imply(input);
     }
     let follows = input.state.live && (args.wait || args.watch);
-    let patience = args.stuck_after.unwrap_or(crate::capi::status::PATIENCE);
+    let patience = args.stuck_after.unwrap_or(poolctl_planner::status::PATIENCE);
     let subject = status::subject(Request { input, all_namespaces: args.all_namespaces, patience }, &mut ui.warnings)?;
     let status = if follows {
         let timeout = if args.wait { args.timeout.or(Some(USUAL_TIMEOUT)) } else { args.timeout };

@@ -3,9 +3,9 @@
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::{GroupKind, Object};
 use serde::Serialize;
 
-use crate::k8s::{GroupKind, Object};
 use crate::sources::kubectl::{self, Kubectl};
 
 const HELM_RELEASE: GroupKind<'_> = GroupKind::new("helm.toolkit.fluxcd.io", "HelmRelease");

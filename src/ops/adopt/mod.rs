@@ -13,6 +13,8 @@ pub use flux::Resource;
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml;
+use poolctl_planner::k8s::Object;
+use poolctl_planner::k8s::state::State;
 pub use sides::Leftovers;
 use sides::{Finder, Side};
 pub use steps::Step;
@@ -20,8 +22,6 @@ use steps::{Move, Next};
 
 use super::input::{self, Input};
 use super::parity::{self, Check, PoolFile, PoolParity};
-use crate::k8s::Object;
-use crate::k8s::state::State;
 use crate::render::profile::Engine;
 use crate::render::profile::catalog::POOL_CHART_PREFIX;
 use crate::render::profile::model::{Release, Scope, Target};

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use poolctl_base::diagnostic::Result;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{DEPLOYMENT, MONITOR, Object, names};
 
 use super::flux::{HelmRelease, ORIGIN_NAME, ORIGIN_NAMESPACE};
 use super::stored::Stored;
-use crate::k8s::state::State;
-use crate::k8s::{DEPLOYMENT, MONITOR, Object, names};
 use crate::sources::kubectl::Kubectl;
 
 pub struct Side {

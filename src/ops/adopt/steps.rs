@@ -8,12 +8,12 @@ use std::collections::HashSet;
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{DEPLOYMENT, JOB, Object, Reference, TALOS_TEMPLATE, keys};
 use serde::Serialize;
 
 use super::flux::{self, HelmRelease};
 use super::sides::Side;
-use crate::k8s::state::State;
-use crate::k8s::{DEPLOYMENT, JOB, Object, Reference, TALOS_TEMPLATE, keys};
 use crate::sources::cozystack::PoolObjects;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

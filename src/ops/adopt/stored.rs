@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::source::{Source, SourceKind};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Object, Objects};
 
-use crate::k8s::state::State;
-use crate::k8s::{self, Object, Objects};
 use crate::sources::helm::Record;
 
 /// What Helm has stored of one release.

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use poolctl_base::yaml::{self, FieldPath, Node, Value, go};
+use poolctl_planner::plan::Finding;
 
 use super::keys::{self, Key};
 use super::lab::{ChangeId, Direction, Effect, Lab};
 use super::search::Search;
-use crate::capi::plan::Finding;
 
 /// A field that more keys than this feed is left unexplained, as any one of them would be a guess.
 const MOST_SUSPECTS: usize = 2;

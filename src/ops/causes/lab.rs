@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::yaml::{FieldPath, Node};
-
-use crate::capi::plan::Finding;
+use poolctl_planner::plan::Finding;
 
 /// A pool whose changes are to be explained.
 pub struct Subject<'a> {

@@ -14,10 +14,9 @@ use keys::Key;
 use lab::{Direction, Effect};
 pub use lab::{Lab, Subject};
 use poolctl_base::yaml::{FieldPath, Node};
+use poolctl_planner::Action;
 use search::Search;
 use serde::Serialize;
-
-use crate::capi::Action;
 
 /// A value behind a change.
 #[derive(Clone, Debug, Serialize)]

@@ -2,9 +2,9 @@
 
 use poolctl_base::secrecy::HIDDEN;
 use poolctl_base::yaml::{Node, go};
+use poolctl_planner::secrets::Secrets;
 
 use super::{PoolPlan, Side};
-use crate::capi::secrets::Secrets;
 use crate::ops::causes::Cause;
 use crate::ops::secret_values::SecretValues;
 

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::Result;
 use poolctl_base::parallel;
 use poolctl_base::yaml::{self, FieldPath, Node};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Objects};
+use poolctl_planner::plan::{Note, Planner};
+use poolctl_planner::{Action, OwnerId, Snapshot};
 
 use super::charts::Charted;
 use super::side::{self, Recipe};
 use super::{PoolPlan, Side};
-use crate::capi::plan::{Note, Planner};
-use crate::capi::{self, Action, OwnerId, Snapshot};
-use crate::k8s::state::State;
-use crate::k8s::{self, Objects};
 use crate::ops::causes::{self, Cause, Lab, Past, Subject};
 use crate::render::Declaration;
 
@@ -133,7 +133,7 @@ impl Sides<'_> {
         let known = [&self.new.snapshot.objects, &self.old.snapshot.objects];
         let mut objects = k8s::parse_beside(&recipe.renderer.render(values)?, &known)?;
         if recipe.keeps_names {
-            objects = capi::keep_names(objects, self.state, &recipe.namespace);
+            objects = poolctl_planner::keep_names(objects, self.state, &recipe.namespace);
         }
         Ok(side::snapshot(Objects::new(objects), std::slice::from_ref(recipe), &recipe.namespace))
     }

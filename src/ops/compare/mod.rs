@@ -9,14 +9,14 @@ mod totals;
 pub use charts::settle_chance;
 pub use conceal::conceal;
 use poolctl_base::text;
+use poolctl_planner::k8s::TALOS_TEMPLATE;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::plan::{self, Findings, Note, Planner, Rows};
+use poolctl_planner::{Action, OwnerId};
 pub use side::{Recipe, Side};
 pub use totals::{Quota, Totals};
 
 use super::causes::Cause;
-use crate::capi::plan::{self, Findings, Note, Planner, Rows};
-use crate::capi::{Action, OwnerId};
-use crate::k8s::TALOS_TEMPLATE;
-use crate::k8s::state::State;
 
 /// It holds no secret.
 #[derive(Clone, Debug, Default)]

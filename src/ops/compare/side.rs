@@ -5,11 +5,11 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::source::Source;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, CLUSTER, DEPLOYMENT, MACHINE_POOL, Object, Objects};
+use poolctl_planner::{Origin, Reach, Snapshot};
 
 use super::charts::Charted;
-use crate::capi::{self, Origin, Reach, Snapshot};
-use crate::k8s::state::State;
-use crate::k8s::{self, CLUSTER, DEPLOYMENT, MACHINE_POOL, Object, Objects};
 use crate::ops::charts::{Draft, SECOND_CHANCE};
 use crate::ops::patched::Patched;
 use crate::render::Renderer;
@@ -71,7 +71,10 @@ impl<'a> Recipe<'a> {
         Self {
             namespace: release.namespace.clone(),
             release: release.name.clone(),
-            owners: capi::owner_ids(draft.latest(), &release.namespace).into_iter().map(|id| id.name).collect(),
+            owners: poolctl_planner::owner_ids(draft.latest(), &release.namespace)
+                .into_iter()
+                .map(|id| id.name)
+                .collect(),
             cluster: None,
             pools_only_of: None,
             extensions_are_ignored: false,
@@ -121,7 +124,7 @@ impl<'a> Side<'a> {
         }
         if let Some(release) = release {
             reach.add_release(namespace, release);
-            for id in capi::owner_ids(&new.snapshot.objects, namespace) {
+            for id in poolctl_planner::owner_ids(&new.snapshot.objects, namespace) {
                 reach.add_release(&id.namespace, release);
             }
         }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use poolctl_base::yaml::go;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{Object, QUOTA, quantity};
+use poolctl_planner::plan::Machines;
 use serde::Serialize;
 
 use super::PoolPlan;
-use crate::capi::plan::Machines;
-use crate::k8s::state::State;
-use crate::k8s::{Object, QUOTA, quantity};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Totals {

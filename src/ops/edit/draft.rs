@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::{Node, go};
+use poolctl_planner::k8s::instance_types;
+use poolctl_planner::k8s::state::State;
 
 use super::{Label, Scale, Settings, Taint, TaintMatch};
-use crate::k8s::instance_types;
-use crate::k8s::state::State;
 use crate::render::profile::catalog::KeySet;
 use crate::render::profile::model::input::group::{Effect, NodeUpdates};
 use crate::render::profile::model::{NodeSettings, Pool, Release};

@@ -21,14 +21,14 @@ use poolctl_base::encoding::{self, Encoding};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::Action;
+use poolctl_planner::k8s::Objects;
 pub use settings::{Label, Scale, Settings};
 
 use super::gate::Gate;
 use super::input::{self, Input};
 use super::redacted;
 use super::render::Loaded;
-use crate::capi::Action;
-use crate::k8s::Objects;
 use crate::ops::compare::{self, Plan, PoolPlan};
 use crate::render::profile::model::input::group::Group;
 use crate::render::profile::model::{self, Release, Scope, Target};

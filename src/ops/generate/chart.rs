@@ -2,8 +2,8 @@
 
 use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::text;
+use poolctl_planner::k8s::{Object, Rendered};
 
-use crate::k8s::{Object, Rendered};
 use crate::ops::charts::Draft;
 
 /// The release's resources, less those that `excluded` matches as `Kind/name`. One that depends on chance is refused:

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::text;
+use poolctl_planner::k8s::{self, GENERATED, Rendered};
 
-use crate::k8s::{self, GENERATED, Rendered};
 use crate::sources::disk;
 
 /// A file's first line. It names the file within the output folder, and `poolctl.yaml` as seen from

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::progress::Progress;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s;
 
 use super::input::{Input, Site};
-use crate::k8s;
 use crate::ops::charts::Draft;
 use crate::render::profile::model::{Release, Scope, Target};
 use crate::render::profile::{self, Claim};

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::{self, FieldPath, Node, Segment, Value};
+use poolctl_planner::k8s::names;
+use poolctl_planner::secrets::Secrets;
 
 use super::running::Running;
-use crate::capi::secrets::Secrets;
-use crate::k8s::names;
 use crate::render::profile::catalog::{self, Profile};
 use crate::render::profile::model::provider;
 use crate::sources::gitops::kinds::HELM_RELEASE;

@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use draft::Draft;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::Action;
 
 use super::compare::Plan;
 use super::input::Input;
 use super::plan::{self, Old};
-use crate::capi::Action;
 use crate::sources::disk;
 use crate::sources::fleet::CONFIG;
 use crate::sources::inventory::Id;

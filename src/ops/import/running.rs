@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::{GroupKind, MONITOR, Object, SECRET};
 
-use crate::k8s::{GroupKind, MONITOR, Object, SECRET};
 use crate::sources::files;
 use crate::sources::gitops;
 use crate::sources::gitops::kinds::{self, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
@@ -112,7 +112,7 @@ fn makes_machines(record: &Record) -> bool {
                 .trim_matches(['"', '\''])
         };
         let kind = value("kind:");
-        kinds::is_cluster_api(crate::k8s::api_group(value("apiVersion:")))
+        kinds::is_cluster_api(poolctl_planner::k8s::api_group(value("apiVersion:")))
             && (matches!(kind, "Cluster" | "MachineDeployment" | "MachinePool") || kind.ends_with("ControlPlane"))
     };
     record.manifest().split("\n---").any(is_owner)

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::k8s::state::State;
-use crate::k8s::{MACHINE, Object, keys};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{MACHINE, Object, keys};
+
 use crate::render::profile::model::{Pool, Release};
 
 /// Cluster API names a child after its parent and a dash, cut to this length, and random characters.

@@ -9,10 +9,10 @@ use std::collections::HashSet;
 use membership::Membership;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
+use poolctl_planner::k8s::{MACHINE, Object};
 pub use sync::{Edit, Keeper, NodePlan};
 
 use super::input::{self, Input};
-use crate::k8s::{MACHINE, Object};
 use crate::render::profile::model::{Pool, Release, Scope};
 use crate::sources::kubectl::Kubectl;
 use crate::sources::needs::Needs;

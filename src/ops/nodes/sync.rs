@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::Object;
 use serde::Serialize;
 
-use crate::k8s::Object;
 use crate::render::profile::model::{NodeSettings, Pool, Taint};
 
 /// These annotations list what poolctl set on a Node, and so what it may remove.

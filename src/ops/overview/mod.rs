@@ -9,6 +9,10 @@ use std::sync::Arc;
 
 use members::Member;
 use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
+use poolctl_planner::OwnerId;
+use poolctl_planner::k8s::DEPLOYMENT;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::status::{Phase, PoolStatus};
 use rayon::prelude::*;
 pub use setup::{Setup, Workload};
 
@@ -16,10 +20,6 @@ use super::edit::{self, Choices, Edit};
 use super::groups::Group;
 use super::input::Input;
 use super::status::{self, Sighting};
-use crate::capi::OwnerId;
-use crate::capi::status::{Phase, PoolStatus};
-use crate::k8s::DEPLOYMENT;
-use crate::k8s::state::State;
 use crate::render::chart;
 use crate::render::profile::model::{Release, Scope, Target};
 use crate::sources::charts::Lookups;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::Action;
+use poolctl_planner::k8s::Objects;
 
 use super::{Check, PoolParity, Status};
-use crate::capi::Action;
-use crate::k8s::Objects;
 use crate::ops::charts::Draft;
 use crate::ops::compare::{self, Recipe, Side};
 use crate::render::chart::{Chart, Cluster, Release};

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::parallel;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, Object, Objects, Rendered, TALOS_TEMPLATE};
+use poolctl_planner::{Action, talos};
 use serde::Serialize;
 
 use super::objects::{Compared, Status};
-use crate::capi::{Action, talos};
-use crate::k8s::state::State;
-use crate::k8s::{self, Object, Objects, Rendered, TALOS_TEMPLATE};
 use crate::ops::causes::Cause;
 use crate::ops::compare::{self, Recipe, Side};
 use crate::render::profile::model::{Pool, PoolValues, Release, Scope};

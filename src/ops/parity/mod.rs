@@ -11,9 +11,9 @@ use charts::ChartCheck;
 pub use check::{Check, PoolParity};
 pub use objects::{Compared, Status};
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
+use poolctl_planner::k8s::{DEPLOYMENT, HEALTH_CHECK, Object, Objects};
 
 use super::input::{self, Input, Site};
-use crate::k8s::{DEPLOYMENT, HEALTH_CHECK, Object, Objects};
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::disk::Disk;

@@ -1,11 +1,11 @@
 //! Whether one object is the same on the cluster's side and on the pool's.
 
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::{Object, ObjectKey, keys};
+use poolctl_planner::meaning;
+use poolctl_planner::secrets::Secrets;
 use serde::Serialize;
 
-use crate::capi::meaning;
-use crate::capi::secrets::Secrets;
-use crate::k8s::{Object, ObjectKey, keys};
 use crate::ops::redacted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

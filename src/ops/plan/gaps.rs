@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use poolctl_base::diagnostic::{Diagnostic, Error, Warnings};
 use poolctl_base::text;
+use poolctl_planner::Gap;
+use poolctl_planner::k8s::{Object, Objects};
 
 use super::site::Built;
 use super::unit::{Body, Unit};
-use crate::capi::{self, Gap};
-use crate::k8s::{Object, Objects};
 use crate::sources::inventory::Id;
 use crate::values::Unresolved;
 
@@ -116,8 +116,10 @@ impl<'a> Finder<'a> {
             remedy: remedy.to_owned(),
         };
         let usual = if unit.id.namespace.is_empty() { self.namespace } else { &unit.id.namespace };
-        let mut gaps: Vec<Gap> =
-            capi::owner_ids(&objects, usual).into_iter().map(|id| gap(&id.namespace, vec![id.name])).collect();
+        let mut gaps: Vec<Gap> = poolctl_planner::owner_ids(&objects, usual)
+            .into_iter()
+            .map(|id| gap(&id.namespace, vec![id.name]))
+            .collect();
         if gaps.is_empty() {
             gaps.push(gap(usual, Vec::new()));
         }
@@ -167,7 +169,10 @@ impl<'a> Finder<'a> {
         if let Some(pool) = unit.release().zip(unresolved.path.as_ref()).and_then(|(built, path)| built.pool_of(path)) {
             return vec![pool.to_owned()];
         }
-        capi::owner_ids(&Objects::new(unit.objects().to_vec()), self.namespace).into_iter().map(|id| id.name).collect()
+        poolctl_planner::owner_ids(&Objects::new(unit.objects().to_vec()), self.namespace)
+            .into_iter()
+            .map(|id| id.name)
+            .collect()
     }
 }
 

@@ -11,13 +11,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_planner::k8s::state::State;
 use sides::Sides;
 use site::Site;
 
 use super::compare::{Plan, Totals};
 use super::gate;
 use super::input::Input;
-use crate::k8s::state::State;
 
 pub struct Request {
     /// The values of the new side, and the state.

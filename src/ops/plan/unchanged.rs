@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use poolctl_base::yaml::{Node, Value};
+use poolctl_planner::OwnerId;
+use poolctl_planner::k8s::DEPLOYMENT;
+use poolctl_planner::plan::Findings;
 
 use super::unit::{Body, Unit};
-use crate::capi::OwnerId;
-use crate::capi::plan::Findings;
-use crate::k8s::DEPLOYMENT;
 use crate::ops::compare::PoolPlan;
 use crate::render::profile::model::Release;
 use crate::sources::inventory::{Described, Id};

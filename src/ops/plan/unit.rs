@@ -6,10 +6,10 @@ use poolctl_base::diagnostic::{Error, Result, Warnings};
 use poolctl_base::parallel;
 use poolctl_base::source::Span;
 use poolctl_base::yaml::{Node, Value};
+use poolctl_planner::Pruner;
+use poolctl_planner::k8s::Object;
+use poolctl_planner::k8s::state::State;
 
-use crate::capi::Pruner;
-use crate::k8s::Object;
-use crate::k8s::state::State;
 use crate::render::profile::model::{Release, Scope, Target};
 use crate::sources::inventory::{Content, Described, Id, Item};
 use crate::values::Unresolved;

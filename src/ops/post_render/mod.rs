@@ -6,14 +6,14 @@ use std::path::PathBuf;
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::source::SourceKind;
+use poolctl_planner::Action;
+use poolctl_planner::k8s::{self, Object, Objects};
 #[cfg(fuzzing)]
 pub use stream::keep_pools;
 
 use super::gate::{Denial, Gate};
 use super::input::{self, Input};
 use super::render::Loaded;
-use crate::capi::Action;
-use crate::k8s::{self, Object, Objects};
 use crate::ops::compare::{self, Plan, Side};
 use crate::render::profile::model::Scope;
 use crate::sources::disk::Disk;
@@ -64,7 +64,7 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Verdict> {
         objects = stream::replace_pools(objects, release, ours, warnings)?;
     }
     if request.keep_names {
-        objects = crate::capi::keep_names(objects, &loaded.state, &namespace);
+        objects = poolctl_planner::keep_names(objects, &loaded.state, &namespace);
     }
     if request.keep_pools {
         objects = stream::keep_pools(objects, &namespace);

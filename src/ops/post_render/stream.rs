@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
+use poolctl_planner::k8s::{CLUSTER, DEPLOYMENT, JOB, Object, ObjectKey, Objects, Reference, keys};
 
-use crate::k8s::{CLUSTER, DEPLOYMENT, JOB, Object, ObjectKey, Objects, Reference, keys};
 use crate::render::profile::model::{Overrides, Release};
 use crate::sources::cozystack;
 

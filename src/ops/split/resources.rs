@@ -2,9 +2,9 @@
 
 use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::{self, Object, keys, names};
 
 use super::comments;
-use crate::k8s::{self, Object, keys, names};
 use crate::render::profile::catalog;
 use crate::render::profile::model::{Pool, Release, spelled_group, stock};
 use crate::values::Chart;

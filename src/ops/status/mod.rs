@@ -9,12 +9,12 @@ use std::time::{Duration, SystemTime};
 pub use follow::{Event, Follow};
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::text;
+use poolctl_planner::OwnerId;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::status::{self, Moment, PoolStatus, Problem};
 pub use scope::{Pools, Scope};
 
 use super::input::{Input, Site};
-use crate::capi::OwnerId;
-use crate::capi::status::{self, Moment, PoolStatus, Problem};
-use crate::k8s::state::State;
 use crate::sources::charts::Targets;
 use crate::sources::kubectl;
 use crate::sources::needs::Needs;

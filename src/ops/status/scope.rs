@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use poolctl_base::diagnostic::{self, Result, Warnings};
 use poolctl_base::source::{Source, SourceKind};
+use poolctl_planner::OwnerId;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, CLUSTER, Object, Objects};
+use poolctl_planner::status::PoolStatus;
 
 use super::Sighting;
-use crate::capi::status::PoolStatus;
-use crate::capi::{self, OwnerId};
-use crate::k8s::state::State;
-use crate::k8s::{self, CLUSTER, Object, Objects};
 use crate::ops::input::Site;
 use crate::render::chart::{self, Chance};
 use crate::render::profile::model::{self, Release};
@@ -56,7 +56,7 @@ impl Pools {
 impl Scope {
     /// A template that means the same as its live one counts as applied, whatever its name.
     fn new(release: &str, namespace: &str, rendered: Vec<Object>, state: &State) -> Self {
-        let objects = Objects::new(capi::keep_names(rendered, state, namespace));
+        let objects = Objects::new(poolctl_planner::keep_names(rendered, state, namespace));
         Self { release: release.to_owned(), namespace: namespace.to_owned(), objects }
     }
 
@@ -105,7 +105,7 @@ impl Scope {
                 add(pool);
             }
         }
-        for (id, wanted) in capi::owners(&self.objects, &self.namespace) {
+        for (id, wanted) in poolctl_planner::owners(&self.objects, &self.namespace) {
             let live = sighting.state.objects.counterpart(wanted.object, &self.namespace);
             match sighting.pools.get(&id).zip(live) {
                 Some((pool, live)) => {

@@ -2,9 +2,9 @@
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::{FieldPath, Node, Segment};
+use poolctl_planner::k8s::Rendered;
 
 use super::{Chance, Cluster, Release};
-use crate::k8s::Rendered;
 use crate::render::{Declaration, Label, Renderer};
 use crate::values;
 

@@ -7,6 +7,7 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::source::{Mark, Source, SourceKind, Span};
 use poolctl_base::yaml::Node;
 use poolctl_base::{encoding, parallel, text};
+use poolctl_planner::k8s::ObjectKey;
 
 use super::gotemplate::{Chance, File, Render, Stretch, Templates, Value};
 use super::load::{Chart, Template, satisfies};
@@ -15,7 +16,6 @@ use super::output::{self, Document, Role};
 use super::values::Combined;
 use super::world::Recorder;
 use super::{Calls, Cluster, Install, Output, Unanswered};
-use crate::k8s::ObjectKey;
 
 /// The output of one template.
 pub struct Printed {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::text;
+use poolctl_planner::k8s::{ObjectKey, Rendered};
 
-use crate::k8s::{ObjectKey, Rendered};
 use crate::render::profile::model::Release;
 
 /// The objects that one release renders.

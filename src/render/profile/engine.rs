@@ -11,9 +11,9 @@ use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
 use poolctl_base::source::{Mark, Source, SourceKind, Span};
 use poolctl_base::text;
 use poolctl_base::yaml::{self, go};
+use poolctl_planner::k8s::{self, ObjectKey, Rendered};
 
 use super::bounds;
-use crate::k8s::{self, ObjectKey, Rendered};
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 

@@ -2,11 +2,11 @@
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::{FieldPath, Node, Segment};
+use poolctl_planner::k8s::Rendered;
+use poolctl_planner::k8s::state::State;
 
 use super::model::{Release, Scope, Target};
 use super::{Engine, Printer};
-use crate::k8s::Rendered;
-use crate::k8s::state::State;
 use crate::render::{Declaration, Label, Renderer};
 use crate::values::Chart;
 

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use poolctl_base::text;
+use poolctl_planner::Action;
 
 use super::reasons::reasons;
 use super::{View, totals};
-use crate::capi::Action;
 use crate::ops::compare::PoolPlan;
 use crate::report::markdown;
 

@@ -1,12 +1,12 @@
 //! A plan as JSON.
 
 use poolctl_base::yaml::{FieldPath, Node};
+use poolctl_planner::Action;
+use poolctl_planner::plan::{Finding, Machines, Surge};
 use serde::Serialize;
 
 use super::reasons::lesser_actions;
 use super::{View, notes};
-use crate::capi::Action;
-use crate::capi::plan::{Finding, Machines, Surge};
 use crate::ops::causes::Cause;
 use crate::ops::compare::{PoolPlan, Totals};
 

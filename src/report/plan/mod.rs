@@ -10,10 +10,10 @@ mod totals;
 use anstyle::Style;
 use poolctl_base::diagnostic::Diagnostic;
 use poolctl_base::{limits, text};
+use poolctl_planner::Action;
 use reasons::reasons;
 
 use super::{BAD, DOUBTFUL, GOOD, PLAIN, paint, row, table};
-use crate::capi::Action;
 use crate::ops::compare::{Plan, PoolPlan, Titles};
 
 /// A plan, and how much of it to show.

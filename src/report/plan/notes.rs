@@ -1,9 +1,8 @@
 //! The planner's notes, in words. One that explains an `unknown` says what was not understood, and what would settle it.
 
 use poolctl_base::text;
-
-use crate::capi::Pruner;
-use crate::capi::plan::Note;
+use poolctl_planner::Pruner;
+use poolctl_planner::plan::Note;
 
 const BY_HAND: &str = "check it against the provider's documentation, then pass --allow-unknown";
 

@@ -1,9 +1,9 @@
 //! A plan in the words of the text report, for a front end that lays them out itself.
 
+use poolctl_planner::Action;
 use serde::Serialize;
 
 use super::{View, reasons, totals};
-use crate::capi::Action;
 
 #[derive(Serialize)]
 pub struct Outline {

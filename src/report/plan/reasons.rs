@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use poolctl_base::text;
 use poolctl_base::yaml::FieldPath;
+use poolctl_planner::Action;
+use poolctl_planner::plan::{Basis, Finding, Surge};
 
 use super::notes;
-use crate::capi::Action;
-use crate::capi::plan::{Basis, Finding, Surge};
 use crate::ops::causes::Cause;
 use crate::ops::compare::PoolPlan;
 use crate::report::{cause_line, location, transition};

@@ -1,8 +1,8 @@
 //! A plan's totals, as lines for people.
 
 use poolctl_base::text;
+use poolctl_planner::k8s::quantity;
 
-use crate::k8s::quantity;
 use crate::ops::compare::{Quota, Totals};
 
 /// None of them if no machine is touched.

@@ -2,9 +2,8 @@
 
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
-
-use crate::capi::Making;
-use crate::k8s::{JOB, Object, keys};
+use poolctl_planner::Making;
+use poolctl_planner::k8s::{JOB, Object, keys};
 
 /// The aliases in `templates/talos/machine-config.yaml`.
 const RUNTIME_VALUES: [&str; 8] = [

@@ -5,10 +5,9 @@ mod pools;
 
 use std::collections::HashMap;
 
+use poolctl_planner::k8s::{MONITOR, Objects};
+use poolctl_planner::{Companions, Maker};
 pub use pools::{PoolId, PoolObjects, pools};
-
-use crate::capi::{Companions, Maker};
-use crate::k8s::{MONITOR, Objects};
 
 /// The monitor and the reconcile Job of each pool, by the pool's namespace and name.
 pub fn companions(objects: &Objects, usual_namespace: &str) -> HashMap<PoolId, Companions> {

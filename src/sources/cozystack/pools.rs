@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use poolctl_planner::k8s::{DEPLOYMENT, MONITOR, Object, Objects};
+
 use super::job;
-use crate::capi;
-use crate::k8s::{DEPLOYMENT, MONITOR, Object, Objects};
 
 /// A pool's namespace, and the name of its MachineDeployment.
 pub type PoolId = (String, String);
@@ -41,7 +41,9 @@ pub fn pools<'a>(objects: &'a Objects, usual_namespace: &'a str) -> BTreeMap<Poo
         }
     }
     let mut pools = BTreeMap::new();
-    for owner in capi::owners(objects, usual_namespace).into_values().filter(|owner| owner.object.is(DEPLOYMENT)) {
+    for owner in
+        poolctl_planner::owners(objects, usual_namespace).into_values().filter(|owner| owner.object.is(DEPLOYMENT))
+    {
         let id = (owner.namespace.to_owned(), owner.object.name.clone());
         let pool = PoolObjects {
             deployment: owner.object,

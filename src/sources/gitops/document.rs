@@ -7,10 +7,10 @@ use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::source::Source;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node, Value};
+use poolctl_planner::Pruner;
+use poolctl_planner::k8s::{GroupKind, api_group};
 
 use super::variables::Variables;
-use crate::capi::Pruner;
-use crate::k8s::{GroupKind, api_group};
 
 /// The lines that `helm get values` prints above the values.
 const HELM_HEADINGS: [&str; 2] = ["USER-SUPPLIED VALUES", "COMPUTED VALUES"];

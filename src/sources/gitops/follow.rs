@@ -8,6 +8,8 @@ use poolctl_base::diagnostic::{Error, Result};
 use poolctl_base::parallel;
 use poolctl_base::source::SourceKind;
 use poolctl_base::yaml::Node;
+use poolctl_planner::Pruner;
+use poolctl_planner::k8s::{GroupKind, ObjectKey};
 
 use super::document::{self, Document};
 use super::kinds::{self, APPLICATION, APPLICATION_SET, KUSTOMIZATION, RESOURCE_SET};
@@ -15,8 +17,6 @@ use super::step::Step;
 use super::support::Support;
 use super::variables::{Others, Variables};
 use super::{Reader, application, resource};
-use crate::capi::Pruner;
-use crate::k8s::{GroupKind, ObjectKey};
 use crate::sources::inventory::{Content, Id, Item};
 use crate::sources::{disk, kustomize};
 

@@ -3,6 +3,7 @@
 use poolctl_base::diagnostic::{Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::{GroupKind, names};
 
 use super::charts::Named;
 use super::document::Document;
@@ -10,7 +11,6 @@ use super::kinds::FLUX_SOURCES;
 use super::resource::{self, Draft, prefixed};
 use super::values_from::{self, Merged};
 use super::{Context, Outcome, flux_fields, support};
-use crate::k8s::{GroupKind, names};
 use crate::values::{Resource, Unresolved};
 
 /// How many digits of its hash end a release's name that is too long.

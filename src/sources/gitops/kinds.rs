@@ -1,6 +1,6 @@
 //! The kinds in which GitOps tools keep releases, and the kinds that those refer to.
 
-use crate::k8s::{GroupKind, SECRET};
+use poolctl_planner::k8s::{GroupKind, SECRET};
 
 pub const KUBERNETES: GroupKind<'_> = GroupKind::new("apps.cozystack.io", "Kubernetes");
 pub const KUBERNETES_NODES: GroupKind<'_> = GroupKind::new("apps.cozystack.io", "KubernetesNodes");

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use poolctl_base::diagnostic::Result;
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::Pruner;
+use poolctl_planner::k8s::GroupKind;
 
 use super::document::Document;
 use super::flux_fields::{patches, revision_of};
@@ -13,8 +15,6 @@ use super::kinds::{APPLICATION, FLUX_SOURCES};
 use super::support::{self, Held, Support};
 use super::variables::{Others, Variables};
 use super::{Reader, application};
-use crate::capi::Pruner;
-use crate::k8s::GroupKind;
 use crate::sources::{disk, kustomize};
 use crate::values::Unresolved;
 

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use base64::Engine;
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::sealed;
+use poolctl_planner::k8s::{GroupKind, Object, ObjectKey, SECRET};
 
 use super::document::Document;
 use super::kinds::{CONFIG_MAP, EXTERNAL_SECRET, KUSTOMIZATION, SEALED_SECRET};
 use super::variables::{self, Variables};
-use crate::k8s::sealed;
-use crate::k8s::{GroupKind, Object, ObjectKey, SECRET};
 use crate::sources::embedded;
 use crate::sources::lookup::{Answer, Lookup};
 

@@ -9,10 +9,10 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::encoding;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node, Value};
+use poolctl_planner::k8s::{self, Object};
 
 use super::disk::{self, Disk, Kind};
 use super::program;
-use crate::k8s::{self, Object};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use minijinja::context;
 use minijinja::value::Serde;
+use poolctl_planner::status::{Phase, PoolStatus, Weight};
 use serde::Serialize;
 
 use super::Visit;
-use crate::capi::status::{Phase, PoolStatus, Weight};
 use crate::ops::groups::Totals;
 use crate::ops::overview::Cluster;
 use crate::report;

@@ -1,8 +1,8 @@
 //! A group and its status, as the cluster's page and the group's both show them.
 
+use poolctl_planner::status::{Counts, MachineStatus, PoolStatus, Stage, Trouble};
 use serde::Serialize;
 
-use crate::capi::status::{Counts, MachineStatus, PoolStatus, Stage, Trouble};
 use crate::ops::groups::Group;
 use crate::ops::overview::Pool;
 use crate::report::problems::{self, Words};

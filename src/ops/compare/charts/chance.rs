@@ -1,11 +1,11 @@
 //! Values that come from chance or the clock. They count as changes only in what describes machines.
 
 use poolctl_base::yaml::{FieldPath, Node, diff};
+use poolctl_planner::Action;
+use poolctl_planner::facts::{self, Role};
+use poolctl_planner::k8s::{CLUSTER, HEALTH_CHECK, Object, Objects};
+use poolctl_planner::plan::Note;
 
-use crate::capi::Action;
-use crate::capi::facts::{self, Role};
-use crate::capi::plan::Note;
-use crate::k8s::{CLUSTER, HEALTH_CHECK, Object, Objects};
 use crate::ops::causes::Cause;
 use crate::ops::charts::{self, Draft};
 use crate::ops::compare::{PoolPlan, Side, side};

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use poolctl_base::source::Span;
 use poolctl_base::yaml::FieldPath;
+use poolctl_planner::k8s::{ObjectKey, Objects};
+use poolctl_planner::plan::Finding;
 
 use super::Charted;
-use crate::capi::plan::Finding;
-use crate::k8s::{ObjectKey, Objects};
 use crate::ops::causes::Cause;
 use crate::ops::charts::{self, Draft, FIRST_CHANCE};
 use crate::ops::compare::PoolPlan;

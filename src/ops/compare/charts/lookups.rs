@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use poolctl_base::yaml::diff;
+use poolctl_planner::k8s::Object;
+use poolctl_planner::plan::Note;
+use poolctl_planner::{Action, Gap};
 
 use super::Charted;
-use crate::capi::plan::Note;
-use crate::capi::{self, Action, Gap};
-use crate::k8s::Object;
 use crate::ops::charts::{Draft, FIRST_CHANCE};
 use crate::ops::compare::PoolPlan;
 use crate::render::chart::Unanswered;
@@ -22,7 +22,7 @@ pub fn doubt(rows: &mut [&mut PoolPlan], old: Option<Charted<'_>>, new: Charted<
     if output.calls.unanswered.is_empty() {
         return;
     }
-    let (owners, documents) = (capi::owners(objects, &release.namespace), new.draft.documents());
+    let (owners, documents) = (poolctl_planner::owners(objects, &release.namespace), new.draft.documents());
     let mut has_hidden_change = None;
     for row in rows {
         // A topology's rows have no objects of their own, so any of Cluster API's may bear on them.

@@ -2,11 +2,10 @@
 
 use poolctl_base::parallel;
 use poolctl_base::yaml::FieldPath;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, DEPLOYMENT, Object, Objects};
 
 use super::Site;
-use crate::capi;
-use crate::k8s::state::State;
-use crate::k8s::{self, DEPLOYMENT, Object, Objects};
 use crate::ops::charts::Draft;
 use crate::ops::compare::PoolPlan;
 use crate::ops::plan::unchanged;
@@ -114,7 +113,7 @@ impl Site<'_> {
             };
             let mut objects = draft.objects.clone().into_list();
             if self.request.keep_names {
-                objects = capi::keep_names(objects, state, &draft.release.namespace);
+                objects = poolctl_planner::keep_names(objects, state, &draft.release.namespace);
             }
             Ok(Built { claim: draft.claim(), objects, renderer: Renderer::Chart(draft.into()) })
         })

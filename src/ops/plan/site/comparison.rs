@@ -2,12 +2,11 @@
 
 use poolctl_base::diagnostic::{Result, Warnings};
 use poolctl_base::source::SourceKind;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{Object, Objects};
 
 use super::Site;
 use super::build::{Built, Renderer};
-use crate::capi;
-use crate::k8s::state::State;
-use crate::k8s::{Object, Objects};
 use crate::ops::compare::{self, Recipe, Side};
 use crate::ops::plan::unit::{Body, Unit};
 use crate::ops::plan::{Old, Planned, gaps};
@@ -68,7 +67,7 @@ impl Site<'_> {
                 _ => plain.extend(unit.objects().iter().cloned()),
             }
         }
-        objects.extend(if keep_names { capi::keep_names(plain, state, namespace) } else { plain });
+        objects.extend(if keep_names { poolctl_planner::keep_names(plain, state, namespace) } else { plain });
         let mut side = Side::new(Objects::new(objects), recipes, namespace);
         for unit in units {
             let Some(pruner) = unit.pruner else { continue };

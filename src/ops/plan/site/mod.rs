@@ -6,13 +6,13 @@ mod resolve;
 
 pub use build::Built;
 use poolctl_base::diagnostic::{self, Result, Warnings};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{Object, Objects};
 use resolve::{by_renderer, id_of, named};
 
 use super::sides::Setting;
 use super::unit::{self, Body, Unit};
 use super::{Planned, Request, unchanged};
-use crate::k8s::state::State;
-use crate::k8s::{Object, Objects};
 use crate::ops::charts;
 use crate::ops::input::Input;
 use crate::render::chart;

@@ -6,8 +6,8 @@ use poolctl_base::diagnostic::Result;
 use poolctl_base::limits;
 use poolctl_base::yaml::events::{Event, FastEvents, SyntaxError};
 use poolctl_base::yaml::{self, Brackets, Map, Node, Value};
+use poolctl_planner::k8s::{ObjectKey, api_group};
 
-use crate::k8s::{ObjectKey, api_group};
 use crate::render::chart::fields::Fields;
 
 #[derive(Debug, Default, PartialEq, Eq)]

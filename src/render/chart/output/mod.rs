@@ -7,10 +7,10 @@ mod split;
 use std::sync::Arc;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_planner::k8s::{self, ObjectKey, Rendered};
 pub use print::Selection;
 
 use super::Printed;
-use crate::k8s::{self, ObjectKey, Rendered};
 
 const HOOK_EVENTS: &str =
     "pre-install post-install pre-delete post-delete pre-upgrade post-upgrade pre-rollback post-rollback";

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::{GroupKind, KUBEADM_TEMPLATE, TALOS_TEMPLATE};
 use serde::{Deserialize, Serialize};
-
-use crate::k8s::{GroupKind, KUBEADM_TEMPLATE, TALOS_TEMPLATE};
 
 /// Cozystack names a pool's release after its chart. Every profile reads such a name, as each once wrote it.
 pub const POOL_CHART_PREFIX: &str = "kubernetes-nodes-";

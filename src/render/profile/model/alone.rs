@@ -2,6 +2,8 @@
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::yaml::{Node, diff};
+use poolctl_planner::k8s::names;
+use poolctl_planner::k8s::state::State;
 
 use super::derive::PoolValues;
 use super::parts::Scope;
@@ -9,8 +11,6 @@ use super::pool::Pool;
 use super::reader::Place;
 use super::release::Release;
 use super::target::{Overrides, Target};
-use crate::k8s::names;
-use crate::k8s::state::State;
 use crate::values::{self, Chart, Given};
 
 impl Release {

@@ -96,7 +96,7 @@ impl Bootstrap {
     }
 
     fn add_registries(&mut self, request: &Request<'_>) {
-        self.registry_secret = crate::k8s::state::containerd_secret(request.cluster);
+        self.registry_secret = poolctl_planner::k8s::state::containerd_secret(request.cluster);
         let keys = request.state.secret_keys(request.namespace, &self.registry_secret);
         let with_host = |key: &str| (key.strip_suffix(".toml").unwrap_or(key).to_owned(), key.to_owned());
         self.registries = keys.into_iter().map(with_host).collect();
@@ -122,7 +122,9 @@ impl Bootstrap {
         for (name, value) in entries(&given.kubelet_args) {
             let problem = match name.as_str() {
                 "node-labels" | "register-with-taints" => Some("use a group's labels and taints, which are checked"),
-                _ if !crate::k8s::names::is_dns_label(name) => Some("write the flag's name without the leading dashes"),
+                _ if !poolctl_planner::k8s::names::is_dns_label(name) => {
+                    Some("write the flag's name without the leading dashes")
+                }
                 _ if value.is_empty() => Some("give it a value"),
                 _ => None,
             };

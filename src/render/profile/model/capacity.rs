@@ -1,6 +1,7 @@
 //! What the autoscaler reads from a MachineDeployment: its bounds, and what a new node would offer.
 
 use poolctl_base::text;
+use poolctl_planner::k8s::{keys, quantity};
 use serde::Serialize;
 
 use super::input::filled;
@@ -8,7 +9,6 @@ use super::labels::{self, Labels, Taint};
 use super::provider::{Machine, Request, Size};
 use super::reader::Reader;
 use super::scaling::Scaling;
-use crate::k8s::{keys, quantity};
 
 /// Keys and values, in the order in which they are printed.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -1,12 +1,12 @@
 //! When a pool's machines count as unhealthy, and how many may be before remediation stops.
 
+use poolctl_planner::k8s::quantity;
 use serde::Serialize;
 
 use super::input::filled;
 use super::input::group::Group;
 use super::input::scalars::Share;
 use super::reader::Reader;
-use crate::k8s::quantity;
 
 const READY_FALSE_TIMEOUT: &str = "300s";
 

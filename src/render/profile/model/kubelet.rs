@@ -1,11 +1,11 @@
 //! What the kubelet reserves on a node, and what that leaves for pods.
 
+use poolctl_planner::k8s::quantity::{self, MI, add, div, mul};
 use serde::Serialize;
 
 use super::input::group::Kubelet;
 use super::input::scalars::{self, Quantity, Setting};
 use super::reader::{At, Place, Reader};
-use crate::k8s::quantity::{self, MI, add, div, mul};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Reservations {

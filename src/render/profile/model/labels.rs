@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use poolctl_planner::k8s::names;
 use serde::Serialize;
 
 use super::input::group::{self, Effect};
 use super::input::scalars::{self, LabelValue};
 use super::input::{List, Table, entries, filled, items};
 use super::reader::{At, Reader};
-use crate::k8s::names;
 
 pub type Labels = BTreeMap<String, String>;
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use poolctl_planner::k8s::names;
 use serde::Serialize;
 
 use super::bootstrap::Bootstrap;
@@ -15,7 +16,6 @@ use super::labels::{self, Labels, NodeSettings};
 use super::provider::{self, Machine, Request};
 use super::reader::Reader;
 use super::scaling::Scaling;
-use crate::k8s::names;
 use crate::render::profile::catalog::Updates;
 
 #[derive(Clone, Debug, Serialize)]

@@ -2,6 +2,7 @@
 
 use poolctl_base::diagnostic::{Result, Warnings};
 use poolctl_base::text;
+use poolctl_planner::k8s::state::State;
 
 use super::autoscaler::Autoscaler;
 use super::common::Common;
@@ -14,7 +15,6 @@ use super::pool::Pool;
 use super::reader::{At, Place, Reader};
 use super::stock;
 use super::target::Target;
-use crate::k8s::state::State;
 use crate::values::Chart;
 
 #[derive(Clone, Debug)]

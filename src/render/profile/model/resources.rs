@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use poolctl_base::text;
 use poolctl_base::yaml::{Node, go};
+use poolctl_planner::k8s::quantity::{self, GI};
 
 use super::input::cluster::Limit;
 use super::input::scalars::{self, Quantity};
 use super::input::{Table, entries};
 use super::reader::{At, Place, Reader};
-use crate::k8s::quantity::{self, GI};
 
 /// Each resource's limit over its request.
 #[derive(Clone, Copy, Debug)]

@@ -3,11 +3,11 @@
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::names;
 
 use super::input::shared::{Own, Settings};
 use super::input::{filled, scalars};
 use super::reader::{At, Place, Reader};
-use crate::k8s::names;
 use crate::render::profile::catalog::{self, POOL_CHART_PREFIX, Profile};
 use crate::values::{self, Chart, Given};
 

@@ -3,9 +3,9 @@
 use minijinja::context;
 use minijinja::value::Serde;
 use poolctl_base::diagnostic::Result;
+use poolctl_planner::k8s::{CLUSTER, GroupKind, INFRASTRUCTURE_GROUP, MONITOR, Rendered};
 
 use super::{Printer, RBAC, ROLE, ROLE_BINDING};
-use crate::k8s::{CLUSTER, GroupKind, INFRASTRUCTURE_GROUP, MONITOR, Rendered};
 use crate::render::profile::catalog::BootstrapKind;
 use crate::render::profile::model::{Autoscaler, ControlPlane};
 

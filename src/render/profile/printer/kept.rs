@@ -6,10 +6,10 @@ use minijinja::context;
 use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, CLUSTER, Object, Reference, Rendered, TALOS_TEMPLATE, names, sealed};
 
 use super::{Printer, Template};
-use crate::k8s::state::State;
-use crate::k8s::{self, CLUSTER, Object, Reference, Rendered, TALOS_TEMPLATE, names, sealed};
 use crate::render::profile::model::Release;
 use crate::values::Chart;
 

@@ -8,14 +8,14 @@ pub use kept::check_ownership;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use poolctl_base::diagnostic::Result;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{self, GroupKind, ObjectKey, Rendered, names};
 use rayon::prelude::*;
 
 use super::catalog::{BootstrapKind, Profile};
 use super::claims::{Claim, check_claims};
 use super::engine::Engine;
 use super::model::{Pool, Release, provider};
-use crate::k8s::state::State;
-use crate::k8s::{self, GroupKind, ObjectKey, Rendered, names};
 use crate::values::Chart;
 
 /// The chart's files, as `# Source:` lines and `--show-only` name them.

@@ -4,9 +4,9 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use poolctl_base::diagnostic::Result;
 use poolctl_base::text;
+use poolctl_planner::k8s::{DEPLOYMENT, HEALTH_CHECK, JOB, MONITOR, Rendered, TALOS_TEMPLATE, names};
 
 use super::{Printer, ROLE, ROLE_BINDING, Template};
-use crate::k8s::{DEPLOYMENT, HEALTH_CHECK, JOB, MONITOR, Rendered, TALOS_TEMPLATE, names};
 use crate::render::profile::catalog::{BootstrapKind, Updates};
 use crate::render::profile::model::Pool;
 

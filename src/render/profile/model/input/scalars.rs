@@ -2,9 +2,9 @@
 
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node, Value, go};
+use poolctl_planner::k8s::{names, quantity};
 use serde::{Serialize, Serializer};
 
-use crate::k8s::{names, quantity};
 use crate::render::profile::model::reader::{Place, Read, Reader, Shape};
 
 impl Read for bool {

@@ -7,6 +7,8 @@ pub use cluster::fallback_warning;
 use poolctl_base::diagnostic::Severity;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::names;
+use poolctl_planner::k8s::state::State;
 
 use super::autoscaler::Autoscaler;
 use super::common::Common;
@@ -18,8 +20,6 @@ use super::pool::Pool;
 use super::provider::Request;
 use super::reader::{At, Place, Reader};
 use super::target::Target;
-use crate::k8s::names;
-use crate::k8s::state::State;
 use crate::render::profile::catalog::KeySet;
 use crate::values;
 

@@ -1,9 +1,9 @@
 //! Apache CloudStack.
 
 use poolctl_base::text;
+use poolctl_planner::k8s::quantity::{GI, MI};
 
 use super::{Joining, Machine, Provider, Request, Size};
-use crate::k8s::quantity::{GI, MI};
 use crate::render::profile::model::disks::{DataDisk, Filesystem};
 use crate::render::profile::model::input::scalars::{Count, choice};
 use crate::render::profile::model::input::{ALL, List, Table, filled, items, section};

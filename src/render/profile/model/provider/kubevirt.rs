@@ -2,11 +2,11 @@
 
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node, go};
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{instance_types, names, quantity};
 use serde::Serialize;
 
 use super::{GpuKeys, Machine, Provider, Request, Size};
-use crate::k8s::state::State;
-use crate::k8s::{instance_types, names, quantity};
 use crate::render::profile::model::input::group::{Gpu, Resources};
 use crate::render::profile::model::input::scalars::Quantity;
 use crate::render::profile::model::input::{filled, items};

@@ -7,6 +7,7 @@ mod kubevirt;
 mod vsphere;
 
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::state::State;
 use serde::Serialize;
 
 use super::common::Common;
@@ -17,7 +18,6 @@ use super::input::shared::ApiVersion;
 use super::kubelet::Reservations;
 use super::labels::Labels;
 use super::reader::{At, Place, Read, Reader, Shape};
-use crate::k8s::state::State;
 use crate::render::profile::catalog::Profile;
 
 const PROVIDERS: [&Provider; 4] = [&kubevirt::PROVIDER, &vsphere::PROVIDER, &docker::PROVIDER, &cloudstack::PROVIDER];

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_planner::k8s::quantity::GI;
 use serde::Serialize;
 
 use super::{PciDevice, Settings};
-use crate::k8s::quantity::GI;
 use crate::render::profile::model::disks::{DataDisk, Filesystem};
 use crate::render::profile::model::input::{filled, items, scalars};
 use crate::render::profile::model::provider::Size;

@@ -4,9 +4,9 @@ mod devices;
 
 use minijinja::Value;
 use minijinja::value::Serde;
+use poolctl_planner::k8s::quantity::{GI, MI};
 
 use super::{GpuKeys, Joining, Machine, Provider, Request, Size};
-use crate::k8s::quantity::{GI, MI};
 use crate::render::profile::model::input::scalars::{self, Count, choice};
 use crate::render::profile::model::input::{ALL, List, Table, items, section};
 use crate::render::profile::model::reader::{At, Place, Read, Reader};

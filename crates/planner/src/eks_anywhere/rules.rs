@@ -1,0 +1,53 @@
+//! EKS Anywhere's rules, which `rules.yaml` holds and explains.
+
+use std::sync::LazyLock;
+
+use poolctl_base::yaml::FieldPath;
+use poolctl_base::yaml::diff::Change;
+use serde::Deserialize;
+
+use super::owner::{Owner, Role};
+use crate::Action;
+
+static RULES: LazyLock<Vec<Rule>> =
+    LazyLock::new(|| serde_yaml::from_str(include_str!("rules.yaml")).expect("a test reads the rules"));
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    fields: Vec<String>,
+    of: Option<Vec<Role>>,
+    providers: Option<Vec<String>>,
+    when: Option<Condition>,
+    pub action: Action,
+    pub why: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Condition {
+    Added,
+    Lost,
+    SameConfig,
+}
+
+/// The rule for a change within the part `part` of an owner's settings.
+pub fn find(part: &str, change: &Change, old: &Owner<'_>, new: &Owner<'_>) -> Option<&'static Rule> {
+    let field = FieldPath::of(part).join(&change.path);
+    let holds = |condition| match condition {
+        Condition::Added => change.old.is_empty(),
+        Condition::Lost => is_lost(change),
+        Condition::SameConfig => old.machine_config() == new.machine_config(),
+    };
+    RULES.iter().find(|rule| {
+        rule.fields.iter().any(|pattern| field.is_within(pattern))
+            && rule.of.as_ref().is_none_or(|roles| roles.contains(&new.role))
+            && rule.providers.as_ref().is_none_or(|providers| providers.iter().any(|name| name == new.provider()))
+            && rule.when.is_none_or(holds)
+    })
+}
+
+fn is_lost(change: &Change) -> bool {
+    let is_cut_short = change.new.as_list().is_some_and(|rest| change.old.items().starts_with(rest));
+    change.new.is_empty() || change.new.as_str() == Some("") || is_cut_short
+}

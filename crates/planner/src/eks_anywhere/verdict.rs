@@ -1,0 +1,236 @@
+//! What going from one cluster file to another does to each set of machines.
+
+use std::collections::BTreeMap;
+
+use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::{FieldPath, Node, go};
+
+use super::owner::{Count, Owner, Part, Role};
+use super::rules;
+use crate::plan::{Basis, Finding, Findings, Note, Rows, Surge};
+use crate::version::Version;
+use crate::{Action, OwnerId};
+
+type Owners<'a> = BTreeMap<OwnerId, Owner<'a>>;
+
+/// Workers may be this many minor versions behind their control plane.
+const MOST_MINORS_BEHIND: u32 = 2;
+
+/// A row for every owner of either side. Each changed field has the values, and so the lines, of the files.
+pub fn plan(old: &Owners<'_>, new: &Owners<'_>) -> Rows {
+    let mut rows = Rows::new();
+    for (id, after) in new {
+        let found = match old.get(id) {
+            Some(before) => compare(before, after),
+            None => lone(after, Action::Create, old),
+        };
+        rows.insert(id.clone(), found);
+    }
+    for (id, before) in old.iter().filter(|(id, _)| !new.contains_key(id)) {
+        rows.insert(id.clone(), lone(before, Action::Delete, new));
+    }
+    follow_etcd(new, &mut rows);
+    rows
+}
+
+/// A row for every owner, where the old side cannot be compared for the reason `why`.
+pub fn doubt(new: &Owners<'_>, why: &Note) -> Rows {
+    let mut found = Findings::default();
+    found.add(Action::Unknown, why.clone());
+    new.keys().map(|id| (id.clone(), found.clone())).collect()
+}
+
+/// An owner that only one side has. `others` are the owners of the other side.
+fn lone(owner: &Owner<'_>, action: Action, others: &Owners<'_>) -> Findings {
+    let mut found = Findings { size: owner.size(), ..Findings::default() };
+    let origin = owner.entry.get("name").origin.clone().or(owner.entry.origin.clone());
+    let name = Node { origin, ..owner.id().name.into() };
+    let (from, to) = if action == Action::Create { (Node::default(), name) } else { (name, Node::default()) };
+    record(
+        &mut found,
+        Finding { action, object: owner.cluster.key_in(""), field: owner.path.clone(), from, to, is_name: false },
+    );
+    if action == Action::Create {
+        found.machines.added = owner.count().fewest();
+    } else {
+        found.machines.removed = owner.count().most();
+    }
+    if owner.role == Role::Etcd && others.values().any(|other| other.cluster.name == owner.cluster.name) {
+        found.add(Action::Blocked, Note::Rule("EKS Anywhere refuses to move between stacked and external etcd"));
+    }
+    found
+}
+
+fn record(found: &mut Findings, finding: Finding) {
+    found.actions.insert(finding.action);
+    found.changes.push(finding);
+}
+
+/// A change within a part, located in whichever side has the field.
+fn finding(action: Action, old: &Part, new: &Part, change: Change) -> Finding {
+    let home = if change.new.is_null() { old } else { new };
+    Finding {
+        action,
+        object: home.object.clone(),
+        field: home.path.join(&change.path),
+        from: change.old,
+        to: change.new,
+        is_name: false,
+    }
+}
+
+fn compare(old: &Owner<'_>, new: &Owner<'_>) -> Findings {
+    let mut found = Findings { size: new.size(), ..Findings::default() };
+    compare_versions(old, new, &mut found);
+    let (before, after) = (old.parts(), new.parts());
+    for (name, new_part) in &after {
+        // An identity provider that comes or goes is a change of the cluster's own list.
+        let Some(old_part) = before.get(name) else { continue };
+        if old_part.object.kind.is_empty() != new_part.object.kind.is_empty() {
+            found.add(
+                Action::Unknown,
+                Note::Rule("only one side has a config that the cluster refers to: give both files whole"),
+            );
+            continue;
+        }
+        for change in diff::exact(&old_part.settings, &new_part.settings) {
+            if let Some(action) = judge(name, &change, old, new, &mut found) {
+                record(&mut found, finding(action, old_part, new_part, change));
+            }
+        }
+    }
+    if after["machine"].object.kind.is_empty() && old.machine_config() != new.machine_config() {
+        found.add(
+            Action::Unknown,
+            Note::Rule("the input lacks the machine configs, so they cannot be compared: give the whole file"),
+        );
+    }
+    count_machines(old, new, &mut found);
+    found.changes.sort_by_key(|change| std::cmp::Reverse(change.action));
+    found
+}
+
+/// What one changed field does, unless it does nothing to this owner.
+fn judge(part: &str, change: &Change, old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) -> Option<Action> {
+    // A control plane without taints gets the usual one, and one with an empty list gets none.
+    let is_choice = new.role == Role::ControlPlane && change.path.is("taints");
+    if change.old.is_empty() && change.new.is_empty() && !is_choice {
+        return None;
+    }
+    let Some(rule) = rules::find(part, change, old, new) else {
+        found.note(Note::Doubt("poolctl has no rule for what EKS Anywhere does about this field"));
+        return Some(Action::Unknown);
+    };
+    if part == "machine" && change.path.is_within("users") && rule.action == Action::Roll && login(old) == login(new) {
+        return Some(Action::Update);
+    }
+    if let Some(why) = &rule.why {
+        found.note(Note::Rule(why));
+    }
+    let is_count = change.path.is_within("count") || change.path.is_within("autoscalingConfiguration");
+    match rule.action {
+        Action::None => None,
+        Action::Update if part == "own" && is_count && may_shrink(old.count(), new.count()) => Some(Action::Shrink),
+        action => Some(action),
+    }
+}
+
+/// Machines get only the first user, and that user's first key without its comment.
+fn login(owner: &Owner<'_>) -> Option<Vec<String>> {
+    let parts = owner.parts();
+    let user = parts["machine"].settings.get("users").items().first()?;
+    let key = user.get("sshAuthorizedKeys").items().first()?.text();
+    // A key can start with options, and then its own words are not known to be the first two.
+    let words = if ["ssh-", "ecdsa-"].iter().any(|start| key.starts_with(start)) { 2 } else { usize::MAX };
+    Some([user.get("name").text()].into_iter().chain(key.split_whitespace().take(words)).map(str::to_owned).collect())
+}
+
+fn may_shrink(old: Count, new: Count) -> bool {
+    match (old, new) {
+        // The count stays the autoscaler's, unless no count that it may have had is allowed now.
+        (Count::Autoscaled { min, .. }, Count::Autoscaled { max, .. }) => max < min,
+        _ => new.most() < old.most(),
+    }
+}
+
+fn count_machines(old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) {
+    let (before, after) = (old.count().most(), new.count().most());
+    found.machines.added = new.count().fewest().saturating_sub(before);
+    if found.has(Action::Shrink) {
+        found.machines.removed = before - after;
+        found.empties = after == 0;
+        found.note(match old.count() {
+            Count::Fixed(_) => Note::Shrinks { from: before, to: after },
+            Count::Autoscaled { .. } => Note::MayShrink { from: before, to: after },
+        });
+    }
+    if found.has(Action::Roll) {
+        add_surge(new, before.min(after), found);
+    }
+}
+
+fn add_surge(owner: &Owner<'_>, replaced: u32, found: &mut Findings) {
+    let (count, allowed) = (owner.count(), owner.entry.at("upgradeRolloutStrategy.rollingUpdate.maxSurge"));
+    let allowed = allowed.as_i64().and_then(|allowed| u32::try_from(allowed).ok()).unwrap_or(1);
+    let basis = if matches!(count, Count::Fixed(_)) { Basis::Replicas } else { Basis::Maximum };
+    found.machines.replaced = replaced;
+    found.surge = Surge::of(Some(allowed.min(count.most())), found.size, count.most(), basis);
+}
+
+fn version_of(node: &Node) -> Option<Version> {
+    // Unquoted, 1.30 reaches EKS Anywhere as 1.3, just as it does here.
+    Version::parse(&go::print(node))
+}
+
+fn compare_versions(old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) {
+    let (before, after) = (old.version(), new.version());
+    let (from, to) = (version_of(&before.settings), version_of(&after.settings));
+    let control_plane = version_of(new.cluster.at("spec.kubernetesVersion"));
+    let has_moved = |side: &Owner<'_>| version_of(side.cluster.at("spec.kubernetesVersion")) != control_plane;
+    if let (Some(own), Some(plane)) = (to, control_plane)
+        && (from != to || has_moved(old))
+        && (own > plane || own.minor + MOST_MINORS_BEHIND < plane.minor)
+    {
+        let why = "EKS Anywhere keeps a group's version at its control plane's, or up to two minors behind";
+        found.add(Action::Blocked, Note::Rule(why));
+    }
+    if go::print(&before.settings) == go::print(&after.settings) {
+        return;
+    }
+    let action = match (from, to) {
+        // External etcd follows the bundle's etcd, which a new version may or may not change.
+        (Some(_), Some(_)) if new.role == Role::Etcd => Action::Unknown,
+        (Some(_), Some(_)) => Action::Roll,
+        _ => Action::Unknown,
+    };
+    if from.zip(to).is_some_and(|(from, to)| to < from || from.skips_to(to)) {
+        found.add(Action::Blocked, Note::Rule("EKS Anywhere goes up one minor version at a time, and never down"));
+    }
+    let change = Change { path: FieldPath::default(), old: before.settings.clone(), new: after.settings.clone() };
+    record(found, finding(action, &before, &after, change));
+}
+
+/// A control plane has the addresses of its external etcd in its configuration.
+fn follow_etcd(owners: &Owners<'_>, rows: &mut Rows) {
+    for etcd in owners.values().filter(|owner| owner.role == Role::Etcd) {
+        let is_its_plane =
+            |owner: &&Owner<'_>| owner.role == Role::ControlPlane && owner.cluster.name == etcd.cluster.name;
+        let Some(plane) = owners.values().find(is_its_plane) else { continue };
+        let moves_members =
+            |change: &Finding| change.action == Action::Roll || change.field.last_key() == Some("count");
+        let mut passed_on = rows[&etcd.id()].changes.clone();
+        passed_on.retain(|change| moves_members(change) || change.action == Action::Unknown);
+        let Some(found) = rows.get_mut(&plane.id()) else { continue };
+        for change in passed_on {
+            if found.changes.iter().any(|own| own.object == change.object && own.field == change.field) {
+                continue;
+            }
+            found.note(Note::Rule("the control plane is replaced when the machines of its external etcd change"));
+            let action = if change.action == Action::Unknown { Action::Unknown } else { Action::Roll };
+            record(found, Finding { action, ..change });
+        }
+        if found.has(Action::Roll) && found.surge.basis.is_none() {
+            add_surge(plane, plane.count().most(), found);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What a person should know beside a row's changed fields.
+
+use poolctl_base::yaml::FieldPath;
+
+use crate::k8s::ObjectKey;
+use crate::{Gap, Pruner};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// A rule of the facts says why.
+    Rule(&'static str),
+    /// A changed field comes from chance or the clock.
+    Chance {
+        function: &'static str,
+        rolls: bool,
+    },
+
+    // Why a verdict is `unknown`.
+    /// What is in doubt, which only a person can look into.
+    Doubt(&'static str),
+    ReachesPools,
+    Recreated,
+    MayReplaceCluster(String),
+    NoRule {
+        kind: String,
+    },
+    NoFacts {
+        kind: String,
+    },
+    NoSuchField {
+        kind: String,
+        version: String,
+        parent: FieldPath,
+        known: Vec<&'static str>,
+    },
+    UnknownVersion {
+        kind: String,
+        version: String,
+    },
+    /// The new side has an object that is referred to, and the old side doesn't.
+    NotOnOldSide(ObjectKey),
+    /// It is referred to, and leaves.
+    UsedObjectLeaves(ObjectKey),
+    /// Nothing on either side refers to it.
+    Unattached,
+    Repointed,
+    ChangesRelease {
+        from: String,
+        to: String,
+    },
+    UnsureWhoPrunes(Pruner),
+    NoClass {
+        class: String,
+    },
+    PatchNotEvaluated,
+    UpgradeReleased,
+    Gap(Gap),
+    OldSideIsBlank,
+    OldSideIsCutShort,
+    OnlyInNamespace(String),
+
+    // Why a verdict is `blocked`.
+    ImmutableTemplate,
+    ImmutableTalosTemplate,
+    /// A roll starts while the Talos template is being replaced under its old name.
+    RollRacesTalosJob,
+    LabelsLeaveSelector,
+    ControlPlaneCount,
+    TopologyComesOrGoes,
+    UpgradeHeld,
+    ExtensionsAreIgnored,
+
+    // Versions. Each is said whether or not Cluster API stops it.
+    SkipsMinor {
+        from: String,
+        to: String,
+    },
+    Downgrade {
+        from: String,
+        to: String,
+    },
+    OfHostedControlPlane(Box<Note>),
+    NewerThanControlPlane {
+        control_plane: String,
+    },
+    TooFarBehind {
+        control_plane: String,
+    },
+    KubeadmNeedsSameMinor {
+        control_plane: String,
+    },
+
+    // Machines that go.
+    Deletes {
+        machines: Option<u32>,
+    },
+    ClusterLeaves,
+    /// Its Namespace, or the definition of its kind, leaves.
+    ContainerLeaves(ObjectKey),
+    DeletesCluster,
+    LeftTheFleet,
+    /// It has the mark of one tool, and another prunes it.
+    WrongMark {
+        pruner: Pruner,
+    },
+    /// It leaves its release, and a mark keeps it in the cluster.
+    Kept(Pruner),
+    Shrinks {
+        from: u32,
+        to: u32,
+    },
+    MayShrink {
+        from: u32,
+        to: u32,
+    },
+    FallsToDefault,
+    /// `spec.replicas` is fixed beside the autoscaler's bounds.
+    ResetsAutoscaler {
+        to: u32,
+        removes: u32,
+    },
+    Removes {
+        machines: u32,
+        of: u32,
+    },
+    AboveMaximum {
+        by: u32,
+    },
+    Remediates,
+    NoWorkerClass,
+
+    // When and whether machines get a change.
+    SpellingOnly,
+    OnDelete,
+    Paused,
+    Resumes,
+    OnlyNewMachines,
+    OldTemplateIsPruned,
+    /// The same, in a whole manifest that poolctl cannot add to.
+    OldTemplateLeavesManifest,
+    NotCompared(ObjectKey),
+    TalosNotCompared,
+    /// The values name no group, so the chart's default one appears.
+    DefaultGroupReturns,
+}

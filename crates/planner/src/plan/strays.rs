@@ -1,0 +1,119 @@
+//! Objects of Cluster API's groups that no machine owner or Cluster here refers to. What they are for is
+//! out of sight, so a change to one is seldom understood.
+
+use std::collections::HashSet;
+
+use poolctl_base::yaml::diff::Change;
+
+use super::losses::Fate;
+use super::rules::{self, Ruling};
+use super::{Findings, Note, Rows, Sides, cluster, topology};
+use crate::facts::{self, Role};
+use crate::k8s::{
+    BARE_METAL_HOST, CLUSTER, CLUSTER_CLASS, DEPLOYMENT, HEALTH_CHECK, MACHINE, MACHINE_POOL, MACHINE_SET, Object,
+    ObjectKey, Reference, keys,
+};
+use crate::{Action, OwnerId, Owners, Snapshot, meaning};
+
+/// The keys of a side's owners and Clusters, and of all that those refer to.
+pub fn attached(side: &Snapshot, owners: &Owners<'_>) -> HashSet<ObjectKey> {
+    let mut keys = HashSet::new();
+    for owner in owners.values() {
+        keys.insert(owner.object.key_in(owner.namespace));
+        keys.extend(owner.links().map(|link| link.reference.key(owner.namespace)));
+    }
+    for cluster in side.objects.iter().filter(|object| object.is(CLUSTER)) {
+        let namespace = cluster.namespace_or(&side.namespace);
+        keys.insert(cluster.key_in(namespace));
+        keys.extend(Reference::of_cluster(cluster).map(|part| part.key(namespace)));
+        keys.extend(topology::used_objects(cluster, &side.objects, namespace));
+    }
+    keys
+}
+
+/// Whether a change to `object` could matter at all, if nothing here refers to it.
+fn could_matter(object: &Object) -> bool {
+    let is_judged_elsewhere =
+        [DEPLOYMENT, MACHINE_POOL, MACHINE_SET, MACHINE, HEALTH_CHECK].contains(&object.group_kind());
+    object.bears_on_machines()
+        && !is_judged_elsewhere
+        && !object.is_hook()
+        && facts::of(object.group_kind()).is_none_or(|facts| facts.role != Role::Harmless)
+}
+
+/// Whether it is only ever read by others, so that its coming or going does nothing by itself.
+fn is_blueprint(object: &Object) -> bool {
+    object.kind.ends_with("Template") || object.is(CLUSTER_CLASS)
+}
+
+impl Sides<'_> {
+    /// Rows for such objects that the new side has.
+    pub fn add_strays(&self, rows: &mut Rows) {
+        let namespace = &self.new.namespace;
+        let mut changed = Vec::new();
+        for new in self.new.objects.iter().filter(|object| object.bears_on_machines()) {
+            let old = self.old.objects.counterpart(new, namespace);
+            if old.is_none_or(|old| old.data() != new.data()) && could_matter(new) {
+                changed.push((old, new));
+            }
+        }
+        if changed.is_empty() {
+            return;
+        }
+        let attached = attached(self.new, &self.new_owners);
+        // Whatever comes with a new Cluster or pool is taken to be a part of it.
+        let has_new_owner = rows.values().any(|found| found.has(Action::Create));
+        for (old, new) in changed.into_iter().filter(|(_, new)| !attached.contains(&new.key_in(namespace))) {
+            let mut found = Findings::default();
+            match old {
+                Some(old) => judge_edit(old, new, namespace, &mut found),
+                None if is_blueprint(new)
+                    || new.is(BARE_METAL_HOST)
+                    || has_new_owner
+                    || self.old.is_live()
+                    || facts::of(new.group_kind()).is_some() => {}
+                None => found.add(Action::Unknown, Note::NoFacts { kind: new.kind.clone() }),
+            }
+            if cluster::needs_row(&found) {
+                rows.insert(OwnerId::of(new, namespace), found);
+            }
+        }
+    }
+
+    /// Rows for such objects that only the old side has.
+    pub fn add_lost_strays(&self, rows: &mut Rows) {
+        let namespace = &self.old.namespace;
+        let is_lost = |old: &&Object| {
+            could_matter(old) && !is_blueprint(old) && self.new.objects.counterpart(old, namespace).is_none()
+        };
+        let lost: Vec<&Object> = self.old.objects.iter().filter(is_lost).collect();
+        if lost.is_empty() {
+            return;
+        }
+        let attached = attached(self.old, self.old_owners);
+        for old in lost.into_iter().filter(|old| !attached.contains(&old.key_in(namespace))) {
+            let is_a_controllers = !old.at("metadata.ownerReferences").is_empty() && old.owner().is_none();
+            let is_unplanned = self.new.pools_only.iter().any(|(home, _)| home == old.namespace_or(namespace));
+            let cluster = old.label(keys::CLUSTER_NAME).unwrap_or_default();
+            if is_a_controllers
+                || is_unplanned
+                || !self.drops(old, cluster, None)
+                || matches!(self.fate(old), Fate::Kept(_))
+            {
+                continue;
+            }
+            rows.entry(OwnerId::of(old, namespace)).or_default().add(Action::Unknown, Note::Unattached);
+        }
+    }
+}
+
+/// An edit that would only be stale for a MachineDeployment rolls a topology, and either may use the object.
+fn judge_edit(old: &Object, new: &Object, namespace: &str, found: &mut Findings) {
+    let meaning = meaning::of(new);
+    let mut in_doubt = |change: &Change| {
+        let action = rules::by_facts(new, &meaning, change).action;
+        (is_blueprint(new) && matches!(action, Action::Stale | Action::Unknown))
+            .then(|| Ruling::with(Action::Unknown, Note::Unattached))
+    };
+    rules::judge(old, new, namespace, found, &mut in_doubt);
+}

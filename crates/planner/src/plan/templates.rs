@@ -1,0 +1,175 @@
+//! The templates that an owner refers to: edited under their old name, or given a new one.
+
+use poolctl_base::yaml::Node;
+use poolctl_base::yaml::diff::{self, Change};
+
+use super::Note;
+use super::judge::Judge;
+use super::losses::Fate;
+use super::rules::{self, Ruling};
+use crate::k8s::{Object, TALOS_TEMPLATE, sealed};
+use crate::{Action, Link, MachineOwner, Sort, facts, meaning, talos};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Infrastructure,
+    Bootstrap,
+}
+
+fn is_renamed(old: Option<Link<'_>>, new: Option<Link<'_>>) -> bool {
+    old.map(|link| link.reference) != new.map(|link| link.reference)
+}
+
+impl Judge<'_> {
+    pub fn on_new_infrastructure(&self) -> Ruling {
+        // Some control planes have two fields for this, and moving between them changes nothing.
+        if !is_renamed(self.old.infrastructure, self.new.infrastructure) {
+            return Action::Update.into();
+        }
+        self.on_new_name()
+    }
+
+    pub fn on_new_bootstrap(&self) -> Ruling {
+        if self.new.sort == Sort::Pool { self.by_provider(|facts| facts.on_bootstrap_name) } else { self.on_new_name() }
+    }
+
+    fn on_new_name(&self) -> Ruling {
+        match self.new.sort {
+            Sort::Deployment | Sort::ControlPlane | Sort::Pool => Action::Roll.into(),
+            Sort::Set => Action::Stale.into(),
+            Sort::Machine => Ruling::with(Action::Unknown, Note::Repointed),
+        }
+    }
+
+    pub fn templates(&mut self) {
+        self.template(Part::Infrastructure, self.old.infrastructure, self.new.infrastructure);
+        match self.new.bootstrap {
+            Some(link) if link.reference.group_kind() == TALOS_TEMPLATE => self.talos(link),
+            link => self.template(Part::Bootstrap, self.old.bootstrap, link),
+        }
+    }
+
+    fn template(&mut self, part: Part, old: Option<Link<'_>>, new: Option<Link<'_>>) {
+        if is_renamed(old, new) {
+            return self.renamed(part, old.and_then(|link| link.object), new.and_then(|link| link.object));
+        }
+        let (Some(old), Some(new)) = (old, new) else { return };
+        let namespace = self.new.namespace;
+        // What the old side lacks may be in the cluster all the same.
+        let before = old.object.or_else(|| old.reference.find(&self.sides.state.objects, namespace));
+        match (before, new.object) {
+            (Some(before), Some(after)) => self.edited(part, before, after),
+            (None, Some(after)) => self.found.add(Action::Unknown, Note::NotOnOldSide(after.key_in(namespace))),
+            (_, None) => self.check_stays(part, old.object),
+        }
+    }
+
+    /// An owner that loses an object that it uses can make no machine, or loses those it has.
+    fn check_stays(&mut self, part: Part, old: Option<&Object>) {
+        let Some(old) = old else { return };
+        if !self.sides.drops_with(old, self.old.object) || matches!(self.sides.fate(old), Fate::Kept(_)) {
+            return;
+        }
+        let is_the_machines = part == Part::Infrastructure && matches!(self.new.sort, Sort::Pool | Sort::Machine);
+        let action = if is_the_machines { Action::Delete } else { Action::Unknown };
+        self.found.add(action, Note::UsedObjectLeaves(old.key_in(self.new.namespace)));
+    }
+
+    fn edited(&mut self, part: Part, old: &Object, new: &Object) {
+        if old.data() == new.data() {
+            return;
+        }
+        let mut found = std::mem::take(&mut self.found);
+        let (first, meaning) = (found.changes.len(), meaning::of(new));
+        let mut for_pool = |change: &Change| {
+            let is_passed_on = part == Part::Bootstrap && self.new.sort == Sort::Pool;
+            (is_passed_on && rules::by_facts(new, &meaning, change).action == Action::Stale)
+                .then(|| self.by_provider(|facts| facts.on_bootstrap_edit))
+        };
+        rules::judge(old, new, self.new.namespace, &mut found, &mut for_pool);
+        let has = |action| found.changes[first..].iter().any(|change| change.action == action);
+        let (is_blocked, is_unknown) = (has(Action::Blocked), has(Action::Unknown));
+        if new.kind.ends_with("Template") {
+            // Cluster API's contract makes this the likely result for a provider that is not known.
+            let is_foreign = is_unknown && facts::of(new.group_kind()).is_none();
+            if part == Part::Infrastructure && (is_blocked || is_foreign) {
+                found.add(Action::Blocked, Note::ImmutableTemplate);
+            } else if is_foreign {
+                found.actions.insert(Action::Stale);
+            }
+        }
+        self.found = found;
+    }
+
+    /// A reference has a new name. The fields of the two templates say why.
+    fn renamed(&mut self, part: Part, old: Option<&Object>, new: Option<&Object>) {
+        self.renamed += 1;
+        let action = if part == Part::Bootstrap { self.on_new_bootstrap() } else { self.on_new_name() }.action;
+        let Some(old) = old else { return };
+        let is_pruned = self.sides.new.objects.counterpart(old, self.new.namespace).is_none() && !old.is_kept();
+        if is_pruned && part == Part::Infrastructure && self.new.sort == Sort::Deployment {
+            let has_only_pools = self.sides.new.has_only_pools_of(self.new.namespace, self.new.cluster);
+            self.found.note(if has_only_pools { Note::OldTemplateIsPruned } else { Note::OldTemplateLeavesManifest });
+        }
+        let Some(new) = new else { return };
+        self.respelled += usize::from(meaning::same_spec(old, new));
+        for change in diff::changes(&meaning::of(old), &meaning::of(new), &|_, old, new| sealed::is_same(old, new)) {
+            if change.path.is_within("spec") {
+                self.found.rule(action, new.key_in(self.new.namespace), change);
+            }
+        }
+    }
+
+    /// A Talos template holds its configuration as text, and may be made by another object.
+    fn talos(&mut self, link: Link<'_>) {
+        let renamed = is_renamed(self.old.bootstrap, Some(link));
+        self.renamed += usize::from(renamed);
+        if talos_source(self.old) == talos_source(self.new) {
+            return;
+        }
+        let key = link.reference.key(self.new.namespace);
+        if let (Some(old), Some(new), false) = (self.old.bootstrap_template(), link.object, renamed) {
+            for (change, note) in rules::changed_strangers(old, new) {
+                self.found.rule(Ruling::with(Action::Unknown, note), key.clone(), change);
+            }
+        }
+        let (old, new) = match (talos_settings(self.old), talos_settings(self.new)) {
+            (Some(old), Some(new)) => (old, new),
+            _ if renamed => return,
+            (None, Some(_)) if link.object.is_some() => {
+                return self.found.add(Action::Unknown, Note::NotOnOldSide(key));
+            }
+            (None, Some(_)) => return self.found.note(Note::TalosNotCompared),
+            (_, None) if self.new.maker.is_none() => {
+                return self.check_stays(Part::Bootstrap, self.old.bootstrap_template());
+            }
+            (_, None) => return self.found.note(Note::NotCompared(key)),
+        };
+        let replaces = self.new.maker.is_some_and(|maker| maker.making().replaces);
+        let rolls = self.found.has(Action::Roll);
+        for change in diff::exact(&old, &new) {
+            let ruling = match (renamed, replaces) {
+                (true, _) => self.on_new_bootstrap(),
+                (false, true) if rolls => Ruling::with(Action::Blocked, Note::RollRacesTalosJob),
+                (false, true) => Action::Stale.into(),
+                (false, false) => Ruling::with(Action::Blocked, Note::ImmutableTalosTemplate),
+            };
+            self.found.rule(ruling, key.clone(), change);
+        }
+    }
+}
+
+/// The object that an owner's Talos configuration is read from.
+fn talos_source<'a>(owner: &MachineOwner<'a>) -> Option<&'a Node> {
+    owner.bootstrap_template().or(owner.maker.map(|maker| &maker.object)).map(Object::data)
+}
+
+/// What an owner's Talos template holds or will hold, without secrets.
+fn talos_settings(owner: &MachineOwner<'_>) -> Option<Node> {
+    match owner.bootstrap_template() {
+        Some(template) if template.is(TALOS_TEMPLATE) => {
+            Some(talos::public_settings(template.at("spec.template.spec").clone()))
+        }
+        _ => owner.maker?.making().template.map(talos::public_settings),
+    }
+}

@@ -1,0 +1,126 @@
+//! A topology, taken apart into its machine owners.
+
+use poolctl_base::yaml::{FieldPath, Node, Segment};
+
+use super::class::Class;
+use crate::k8s::state::State;
+use crate::k8s::{CLUSTER_CLASS, DEPLOYMENT, MACHINE_POOL, Object, Objects, Reference, keys};
+use crate::plan::scaling::Scaling;
+use crate::{OwnerId, Sort, meaning};
+
+/// The kind in the row of a control plane whose class is not known.
+const SOME_CONTROL_PLANE: &str = "ControlPlane";
+
+/// One side's view of a topology.
+pub struct Topology<'a> {
+    pub cluster: &'a Object,
+    pub namespace: &'a str,
+    /// `spec.topology`, in v1beta1's layout.
+    pub spec: Node,
+    pub class: Option<Class<'a>>,
+    pub entries: Vec<Entry>,
+}
+
+/// The control plane, or one item under `workers`.
+pub struct Entry {
+    pub id: OwnerId,
+    pub sort: Sort,
+    /// Where it stands in the Cluster.
+    pub path: FieldPath,
+    pub spec: Node,
+    /// An annotation on it, or on one before it, holds its version back.
+    pub is_held: bool,
+}
+
+impl Entry {
+    pub fn scaling(&self) -> Scaling {
+        Scaling::read(self.spec.get("replicas"), self.spec.at("metadata.annotations"))
+    }
+}
+
+/// The list under `workers` that has the entries, or the classes, of a sort.
+pub fn list_key(sort: Sort) -> &'static str {
+    if sort == Sort::Pool { "machinePools" } else { "machineDeployments" }
+}
+
+impl<'a> Topology<'a> {
+    /// The class and its templates are looked for in `places`, in order.
+    pub fn of(cluster: &'a Object, usual_namespace: &'a str, places: &[&'a Objects]) -> Option<Self> {
+        if cluster.at("spec.topology").is_empty() {
+            return None;
+        }
+        let namespace = cluster.namespace_or(usual_namespace);
+        let spec = meaning::of(cluster).at("spec.topology").clone();
+        let home = spec.get("classNamespace").as_str().unwrap_or(namespace);
+        let class = places.iter().find_map(|objects| objects.find(CLUSTER_CLASS, home, spec.get("class").text()));
+        let class = class.map(|class| Class::new(class, home, places));
+        let mut topology = Self { cluster, namespace, spec, class, entries: Vec::new() };
+        topology.add_control_plane();
+        topology.add_workers(Sort::Deployment, DEPLOYMENT.kind);
+        topology.add_workers(Sort::Pool, MACHINE_POOL.kind);
+        Some(topology)
+    }
+
+    fn id(&self, name: &str, kind: &str) -> OwnerId {
+        OwnerId {
+            namespace: self.namespace.to_owned(),
+            name: format!("{}-{name}", self.cluster.name),
+            kind: kind.to_owned(),
+        }
+    }
+
+    fn add_control_plane(&mut self) {
+        let kind = match &self.class {
+            Some(class) if !class.has_control_plane_machines() => return,
+            Some(class) => class.control_plane_kind(),
+            None => SOME_CONTROL_PLANE,
+        };
+        self.entries.push(Entry {
+            id: self.id("control-plane", kind),
+            sort: Sort::ControlPlane,
+            path: FieldPath::of("spec.topology.controlPlane"),
+            spec: self.spec.get("controlPlane").clone(),
+            is_held: false,
+        });
+    }
+
+    fn add_workers(&mut self, sort: Sort, kind: &str) {
+        let list = FieldPath::of("spec.topology.workers").with(Segment::Key(list_key(sort).to_owned()));
+        let mut holds_the_rest = false;
+        for (index, spec) in self.spec.get("workers").get(list_key(sort)).items().iter().enumerate() {
+            let annotations = spec.at("metadata.annotations");
+            holds_the_rest |= annotations.has(keys::HOLD_UPGRADES);
+            self.entries.push(Entry {
+                id: self.id(spec.get("name").text(), kind),
+                sort,
+                path: list.with(Segment::Index(index)),
+                spec: spec.clone(),
+                is_held: holds_the_rest || annotations.has(keys::DEFER_UPGRADE),
+            });
+        }
+    }
+
+    /// This side's entry for the same machine owner as `other`.
+    pub fn entry(&self, other: &Entry) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.sort == other.sort && entry.id.name == other.id.name)
+    }
+
+    pub fn version(&self) -> &str {
+        self.spec.get("version").text()
+    }
+
+    /// The object that the controller has made for an entry.
+    pub fn live<'s>(&self, entry: &Entry, state: &'s State) -> Option<&'s Object> {
+        if entry.sort == Sort::ControlPlane {
+            let cluster = state.objects.counterpart(self.cluster, self.namespace)?;
+            return Reference::at(cluster, "spec.controlPlaneRef")?.find(&state.objects, self.namespace);
+        }
+        let label = if entry.sort == Sort::Pool { keys::TOPOLOGY_POOL } else { keys::TOPOLOGY_DEPLOYMENT };
+        state.objects.iter().find(|live| {
+            live.kind == entry.id.kind
+                && live.namespace_or(self.namespace) == self.namespace
+                && live.at("spec.clusterName").text() == self.cluster.name
+                && live.label(label) == entry.spec.get("name").as_str()
+        })
+    }
+}

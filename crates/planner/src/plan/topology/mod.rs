@@ -1,0 +1,99 @@
+//! A Cluster with `spec.topology`, whose control plane and pools a controller makes from a ClusterClass.
+
+mod blueprint;
+mod class;
+mod entry;
+mod patches;
+mod placeholders;
+mod verdict;
+
+use class::Class;
+use entry::Topology;
+
+use super::rules::{self, Ruling};
+use super::scaling::Scaling;
+use super::{Findings, Note, Rows, Sides};
+use crate::k8s::{Object, ObjectKey, Objects};
+use crate::{Action, OwnerId};
+
+/// The machine owners of a Cluster's topology; none if it has none.
+pub fn owner_ids(cluster: &Object, objects: &Objects, usual_namespace: &str) -> Vec<OwnerId> {
+    let topology = Topology::of(cluster, usual_namespace, &[objects]);
+    topology.into_iter().flat_map(|topology| topology.entries).map(|entry| entry.id).collect()
+}
+
+/// The class of a Cluster's topology, and that class's templates.
+pub fn used_objects(cluster: &Object, objects: &Objects, usual_namespace: &str) -> Vec<ObjectKey> {
+    let class = Topology::of(cluster, usual_namespace, &[objects]).and_then(|topology| topology.class);
+    class.as_ref().map(Class::keys).unwrap_or_default()
+}
+
+/// The keys of a ClusterClass and of its templates.
+pub fn templates_of_class(class: &Object) -> Vec<ObjectKey> {
+    Class::new(class, &class.namespace, &[]).keys()
+}
+
+impl Sides<'_> {
+    /// Adds a row for each of the topology's machine owners. What bears on none of them goes to `of_cluster`.
+    pub fn add_topology(&self, old: Option<&Object>, new: &Object, rows: &mut Rows, of_cluster: &mut Findings) {
+        // A class that a side doesn't have may be installed by something else, and is then the live one.
+        let after = Topology::of(new, &self.new.namespace, &[&self.new.objects, &self.state.objects]);
+        let before =
+            old.and_then(|old| Topology::of(old, &self.old.namespace, &[&self.old.objects, &self.state.objects]));
+        for entry in after.iter().flat_map(|after| &after.entries) {
+            let earlier = before.as_ref().and_then(|before| Some((before, before.entry(entry)?)));
+            let found = match (earlier, &after) {
+                (Some((before, earlier)), Some(after)) => verdict::judge(self, [before, after], [earlier, entry]),
+                _ => {
+                    let mut found = Findings::default();
+                    found.actions.insert(Action::Create);
+                    found.machines.added = entry.scaling().initial();
+                    found
+                }
+            };
+            rows.insert(entry.id.clone(), found);
+        }
+        let Some(before) = &before else { return };
+        for entry in &before.entries {
+            if after.as_ref().is_none_or(|after| after.entry(entry).is_none()) {
+                rows.insert(entry.id.clone(), self.lost_entry(before, entry, Action::Delete));
+            }
+        }
+        let Some(after) = &after else { return };
+        verdict::judge_cluster(before, after, of_cluster);
+        // A field that no schema has is the Cluster's to report, and makes the row that it stands in unknown too.
+        for (change, note) in rules::changed_strangers(before.cluster, new) {
+            for entry in after.entries.iter().filter(|entry| change.path.starts_with(&entry.path)) {
+                let found = rows.entry(entry.id.clone()).or_default();
+                found.rule(
+                    Ruling::with(Action::Unknown, note.clone()),
+                    new.key_in(&entry.id.namespace),
+                    change.clone(),
+                );
+            }
+        }
+    }
+
+    /// Gives `action` to each machine owner of the topology of a Cluster that goes.
+    pub fn add_lost_topology(&self, cluster: &Object, action: Action, rows: &mut Rows) {
+        let Some(topology) = Topology::of(cluster, &self.old.namespace, &[&self.old.objects, &self.state.objects])
+        else {
+            return;
+        };
+        for entry in &topology.entries {
+            let mut found = self.lost_entry(&topology, entry, action);
+            found.notes = vec![Note::ClusterLeaves];
+            rows.insert(entry.id.clone(), found);
+        }
+    }
+
+    fn lost_entry(&self, topology: &Topology<'_>, entry: &entry::Entry, action: Action) -> Findings {
+        let live = topology.live(entry, self.state).and_then(super::scaling::replicas);
+        let mut found = Findings::default();
+        found.add(action, Note::Deletes { machines: live });
+        if action == Action::Delete {
+            found.machines.removed = Scaling::now(entry.scaling(), live);
+        }
+        found
+    }
+}
