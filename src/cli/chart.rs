@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use poolctl_chart::Options;
+
 use super::args::InputArgs;
 use super::ui::Ui;
 use crate::ops::input::Input;
-use crate::render::chart::Options;
 use crate::sources::charts::{self, NamedChart};
 use crate::values::Chart;
 

@@ -99,7 +99,7 @@ pub fn editor(bytes: &[u8]) -> Option<()> {
 
 /// Any text is parsed and run as a Go template, or refused.
 pub fn template(bytes: &[u8]) -> Option<()> {
-    shown(crate::render::chart::run_template(str::from_utf8(bytes).ok()?))
+    shown(poolctl_chart::run_template(str::from_utf8(bytes).ok()?))
 }
 
 /// Whatever the fast YAML reader accepts, libyaml reads the same.
@@ -109,7 +109,7 @@ pub fn fast_yaml(bytes: &[u8]) -> Option<()> {
 
 /// Any bytes are a chart or are refused, both as an archive and as the tar file inside one.
 pub fn archive(bytes: &[u8]) -> Option<()> {
-    use crate::render::chart::Chart;
+    use poolctl_chart::Chart;
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
     std::io::Write::write_all(&mut packed, bytes).ok()?;
     shown(Chart::from_archive("chart.tgz", bytes));

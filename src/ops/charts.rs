@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::FieldPath;
+use poolctl_chart::{Chance, Cluster, Document, Draw, Output};
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Object, ObjectKey, Objects, Rendered};
 
 use super::patched;
-use crate::render::chart::{Chance, Cluster, Document, Draw, Output, Release};
+use crate::render::chart::{self, Release};
 use crate::render::profile::Claim;
 use crate::sources::charts::Lookups;
 use crate::sources::live::StateSource;
@@ -75,7 +76,7 @@ pub fn find<'a>(objects: &'a Objects, key: &ObjectKey) -> Option<&'a Object> {
 
 /// The resources, after the patches of a HelmRelease.
 pub fn resources(release: &Release, output: &Output) -> Result<Vec<Rendered>> {
-    patched::apply(output.resources().map(Document::rendered).collect(), &release.given)
+    patched::apply(output.resources().map(chart::rendered).collect(), &release.given)
 }
 
 /// The resources, parsed. Those that name no namespace are in the release's, as Helm installs them.

@@ -9,7 +9,6 @@ use poolctl_planner::k8s::Object;
 use poolctl_planner::k8s::state::State;
 
 use super::render::Loaded;
-use crate::render::chart;
 use crate::render::profile::Engine;
 use crate::render::profile::model::{Overrides, Release, Scope, Target};
 use crate::sources::charts::{Charts, NamedChart, Resolved, Resolver, Targets};
@@ -31,7 +30,7 @@ pub struct Input {
     pub config: Option<PathBuf>,
     pub overrides: Overrides,
     pub chart: Option<NamedChart>,
-    pub chart_options: chart::Options,
+    pub chart_options: poolctl_chart::Options,
     /// The namespace in `overrides` came from Helm, so the user may not have chosen it.
     pub is_namespace_from_helm: bool,
     /// A folder of templates that override the embedded ones.

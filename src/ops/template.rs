@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
+use poolctl_chart::{Chance, Document, Output, Selection};
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Rendered};
 
 use super::charts;
 use super::input::{self, Input, Site};
-use crate::render::chart::{self, Chance, Document, Output, Release, Selection};
+use crate::render::chart::Release;
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::live::StateSource;
@@ -167,7 +168,7 @@ impl Manifest {
 
 /// The release's name that Helm's `--name-template` gives.
 pub fn release_name(template: &str) -> Result<String> {
-    chart::release_name(template, &Lookups::new(&StateSource::default(), &State::default()))
+    poolctl_chart::release_name(template, &Lookups::new(&StateSource::default(), &State::default()))
 }
 
 /// The objects that each of `patterns` matches, in the patterns' order.

@@ -7,7 +7,8 @@ mod unresolved;
 
 use indexmap::IndexMap;
 use poolctl_base::diagnostic::{self, Result};
-use poolctl_base::yaml::{Node, Value};
+use poolctl_base::yaml::Node;
+pub use poolctl_base::yaml::overlay;
 pub use resource::{Chart, ChartFiles, Resource};
 pub use set::{ReadFile, SetFlag, SetKind};
 pub use unresolved::Unresolved;
@@ -68,19 +69,6 @@ pub fn merge(layers: Vec<Layer>, flags: &[SetFlag], read_file: &ReadFile<'_>) ->
         diagnostic::all(applied)?;
     }
     Ok(releases)
-}
-
-/// Lays `upper` over `base`: maps merge, and anything else replaces.
-pub fn overlay(base: &mut Node, upper: Node) {
-    match (&mut base.value, upper.value) {
-        (Value::Map(base_map), Value::Map(upper_map)) => {
-            for (key, node) in *upper_map {
-                overlay(base_map.entry(key).or_default(), node);
-            }
-            base.origin = upper.origin.or(base.origin.take());
-        }
-        (_, value) => *base = Node { value, origin: upper.origin },
-    }
 }
 
 /// Fills in what `values` leaves out. A null stays, so that the default is gone.

@@ -39,8 +39,9 @@ fn cargo_run_cargo_install_and_pre_commit_each_give_a_program_that_works() {
     assert_eq!(dir.sh(&format!("cd source && {first}")).ok().out, wanted);
 
     dir.sh("cargo install --debug --locked --root from-git --git \"file://$PWD/source\" poolctl").ok();
-    dir.sh("cd source && cargo package --no-verify && mkdir ../unpacked && tar -xzf \"$CARGO_TARGET_DIR\"/package/poolctl-*.crate -C ../unpacked --strip-components 1").ok();
-    dir.sh("cargo install --debug --locked --root from-package --path unpacked && rm -r unpacked").ok();
+    // This also builds each crate from its package alone.
+    dir.sh("cd source && cargo package --workspace --locked").ok();
+    dir.sh("mkdir -p from-package/bin && cp \"$CARGO_TARGET_DIR\"/debug/poolctl from-package/bin").ok();
     // An installed program must need nothing of its source.
     dir.sh("mv source hidden").ok();
     let chart = dir.run("template lab examples/chart").ok().out;

@@ -5,6 +5,7 @@
 
 pub mod diagnostic;
 pub mod encoding;
+pub mod install_order;
 pub mod key;
 pub mod limits;
 pub mod parallel;

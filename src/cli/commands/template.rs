@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use poolctl_base::diagnostic::Diagnostic;
+use poolctl_chart::Selection;
 
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::chart::{ReleaseArgs, is_on};
 use crate::cli::ui::{Outcome, Ui};
 use crate::ops::template::{self, Request};
-use crate::render::chart::Selection;
 use crate::report;
 
 /// Print manifests, as `helm template` does

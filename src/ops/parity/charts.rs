@@ -6,13 +6,14 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_chart::{Chart, Cluster};
 use poolctl_planner::Action;
 use poolctl_planner::k8s::Objects;
 
 use super::{Check, PoolParity, Status};
 use crate::ops::charts::Draft;
 use crate::ops::compare::{self, Recipe, Side};
-use crate::render::chart::{Chart, Cluster, Release};
+use crate::render::chart::Release;
 use crate::render::profile::catalog;
 use crate::render::profile::model::{self, Overrides, Scope, Target};
 use crate::sources::cozystack::{self, PoolObjects};

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use poolctl_base::diagnostic::{self, Result, Warnings};
 use poolctl_base::source::{Source, SourceKind};
+use poolctl_chart::Chance;
 use poolctl_planner::OwnerId;
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, CLUSTER, Object, Objects};
@@ -11,7 +12,7 @@ use poolctl_planner::status::PoolStatus;
 
 use super::Sighting;
 use crate::ops::input::Site;
-use crate::render::chart::{self, Chance};
+use crate::render::chart;
 use crate::render::profile::model::{self, Release};
 use crate::render::profile::{Engine, Printer};
 use crate::sources::charts::Lookups;

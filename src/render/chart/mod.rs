@@ -1,29 +1,7 @@
-//! Any Helm chart, rendered as Helm 4.2 renders it.
-//!
-//! `load` makes a [`Chart`] of files in memory. For each render, `values` picks the subcharts and combines the values,
-//! `objects` builds what templates see as `.`, `gotemplate` and `functions` run them, and `output` cuts and orders
-//! what they print.
+//! A release that is rendered by its own chart.
 
-mod edits;
-mod fields;
-mod functions;
-mod gotemplate;
-mod load;
-mod objects;
-mod output;
-mod pattern;
 mod release;
 mod renderer;
-mod run;
-mod values;
-mod world;
 
-pub use gotemplate::Chance;
-#[cfg(fuzzing)]
-pub use gotemplate::fuzz::run_template;
-pub use load::{Allowance, Chart, ChartFile, Contents, IgnoreRules};
-pub use output::{Document, Selection};
-pub use release::{Output, Release};
-pub use renderer::ChartRenderer;
-pub use run::{Printed, release_name};
-pub use world::{Answer, Calls, Cluster, Draw, Install, Options, Query, Unanswered};
+pub use release::Release;
+pub use renderer::{ChartRenderer, rendered};

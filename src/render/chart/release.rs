@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::Node;
+use poolctl_chart::{Chance, Chart, Cluster, Install, Options, Output};
 
-use super::gotemplate::Chance;
-use super::output::Role;
-use super::{Calls, Chart, Cluster, Document, Install, Options};
 use crate::values::Given;
 
 #[derive(Clone)]
@@ -17,24 +15,6 @@ pub struct Release {
     pub namespace: String,
     pub given: Given,
     pub options: Options,
-}
-
-/// What one render gave.
-#[derive(Clone)]
-pub struct Output {
-    pub documents: Vec<Document>,
-    pub calls: Calls,
-}
-
-impl Output {
-    /// The objects that the release owns: no hooks, nothing from `crds/`, and no document that is only comments.
-    pub fn resources(&self) -> impl Iterator<Item = &Document> {
-        self.documents.iter().filter(|document| document.role == Role::Resource && !document.key.kind.is_empty())
-    }
-
-    pub fn prints_like(&self, other: &Self) -> bool {
-        self.documents.iter().map(Document::text).eq(other.documents.iter().map(Document::text))
-    }
 }
 
 impl Release {

@@ -2,9 +2,10 @@
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::{FieldPath, Node, Segment};
+use poolctl_chart::{Chance, Cluster};
 use poolctl_planner::k8s::Rendered;
 
-use super::{Chance, Cluster, Release};
+use super::Release;
 use crate::render::{Declaration, Label, Renderer};
 use crate::values;
 
@@ -30,7 +31,7 @@ impl Renderer for ChartRenderer<'_> {
 
     fn render(&self, values: &Node) -> Result<Vec<Rendered>> {
         let output = self.release.chart.render(values, &self.release.install(self.cluster, self.chance))?;
-        Ok(output.resources().map(|document| document.rendered()).collect())
+        Ok(output.resources().map(rendered).collect())
     }
 
     /// Charts name a pool after its entry in a top-level map or list, so the longest such name that ends the owner's wins.
@@ -51,4 +52,8 @@ impl Renderer for ChartRenderer<'_> {
         };
         owners.iter().map(declaration).collect()
     }
+}
+
+pub fn rendered(document: &poolctl_chart::Document) -> Rendered {
+    Rendered { key: document.key.clone(), text: document.text().to_owned(), file: document.path().to_owned().into() }
 }

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::{encoding, limits};
-
-use crate::render::chart::{Allowance, Chart, ChartFile, Contents, IgnoreRules};
+use poolctl_chart::{Allowance, Chart, ChartFile, Contents, IgnoreRules};
 
 /// Where a chart's files come from: the disk, or a git revision.
 pub trait Tree {

@@ -6,10 +6,10 @@ use std::sync::{Mutex, PoisonError};
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_chart::{Answer, Cluster, Query};
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{GroupKind, INSTANCE_TYPE, Object, SECRET, api_group, instance_types, sealed};
 
-use crate::render::chart::{Answer, Cluster, Query};
 use crate::sources::live::StateSource;
 use crate::values;
 

@@ -13,10 +13,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use folder::WorkingTree;
 pub use lookups::Lookups;
 use poolctl_base::diagnostic::Result;
+use poolctl_chart::{Chart, Options};
 pub use resolve::{NamedChart, Resolved, Resolver, Targets};
 
 use super::disk::{self, Disk};
-use crate::render::chart::{Chart, Options};
 
 /// The charts of one side of a plan. Each is read once, however many releases use it.
 pub struct Charts {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_chart::Chart;
 use poolctl_planner::k8s::names;
 
 use super::{Charts, values_files};
-use crate::render::chart::{Chart, Release};
+use crate::render::chart::Release;
 use crate::render::profile::model::{Overrides, Target};
 use crate::sources::disk::{self, Disk};
 use crate::sources::inventory::Described;

@@ -6,8 +6,8 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::source::SourceKind;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
+use poolctl_chart::Chart;
 
-use crate::render::chart::Chart;
 use crate::sources::disk::{self, Disk};
 use crate::values::{self, ChartFiles};
 

@@ -19,4 +19,4 @@ pub use objects::Objects;
 pub use poolctl_base::key::{GroupKind, ObjectKey, api_group};
 pub use reference::{Reference, is_template_reference};
 pub use rendered::{Rendered, parse_all, parse_beside, print};
-pub use stream::{GENERATED, documents, install_rank, is_blank, objects, sort_for_install, write};
+pub use stream::{GENERATED, documents, is_blank, objects, sort_for_install, write};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::install_order::install_rank;
 use poolctl_base::source::Source;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node, Value, json};
@@ -143,53 +144,6 @@ pub fn write<'a>(objects: impl IntoIterator<Item = &'a Object, IntoIter: Clone>)
         out.push_str(&object.text);
     }
     out
-}
-
-/// The kinds that Helm installs first, in its order.
-const INSTALL_ORDER: [&str; 38] = [
-    "PriorityClass",
-    "Namespace",
-    "NetworkPolicy",
-    "ResourceQuota",
-    "LimitRange",
-    "PodSecurityPolicy",
-    "PodDisruptionBudget",
-    "ServiceAccount",
-    "Secret",
-    "SecretList",
-    "ConfigMap",
-    "StorageClass",
-    "PersistentVolume",
-    "PersistentVolumeClaim",
-    "CustomResourceDefinition",
-    "ClusterRole",
-    "ClusterRoleList",
-    "ClusterRoleBinding",
-    "ClusterRoleBindingList",
-    "Role",
-    "RoleList",
-    "RoleBinding",
-    "RoleBindingList",
-    "Service",
-    "DaemonSet",
-    "Pod",
-    "ReplicationController",
-    "ReplicaSet",
-    "Deployment",
-    "HorizontalPodAutoscaler",
-    "StatefulSet",
-    "Job",
-    "CronJob",
-    "IngressClass",
-    "Ingress",
-    "APIService",
-    "MutatingWebhookConfiguration",
-    "ValidatingWebhookConfiguration",
-];
-
-/// A kind's place in Helm's order. All that it doesn't know share the last, and go by name.
-pub fn install_rank(kind: &str) -> usize {
-    INSTALL_ORDER.iter().position(|known| *known == kind).unwrap_or(usize::MAX)
 }
 
 /// Helm's order: by kind, and within a kind by file.

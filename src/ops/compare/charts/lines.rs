@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use poolctl_base::source::Span;
 use poolctl_base::yaml::FieldPath;
+use poolctl_chart::Document;
 use poolctl_planner::k8s::{ObjectKey, Objects};
 use poolctl_planner::plan::Finding;
 
@@ -11,7 +12,6 @@ use super::Charted;
 use crate::ops::causes::Cause;
 use crate::ops::charts::{self, Draft, FIRST_CHANCE};
 use crate::ops::compare::PoolPlan;
-use crate::render::chart::Document;
 
 /// With more edits than this, undoing each costs too much, and few can be undone alone.
 const MOST_EDITS: usize = 40;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use poolctl_base::yaml::diff;
+use poolctl_chart::Unanswered;
 use poolctl_planner::k8s::Object;
 use poolctl_planner::plan::Note;
 use poolctl_planner::{Action, Gap};
@@ -10,7 +11,6 @@ use poolctl_planner::{Action, Gap};
 use super::Charted;
 use crate::ops::charts::{Draft, FIRST_CHANCE};
 use crate::ops::compare::PoolPlan;
-use crate::render::chart::Unanswered;
 
 /// With more changed values than this, one of them is taken to be hidden.
 const MOST_VALUES: usize = 30;

@@ -5,10 +5,10 @@ mod lines;
 mod lookups;
 
 pub use chance::settle_chance;
+use poolctl_chart::Cluster;
 
 use super::{PoolPlan, Recipe, Side};
 use crate::ops::charts::Draft;
-use crate::render::chart::Cluster;
 
 /// What a recipe of a chart has besides its renderer.
 #[derive(Clone, Copy)]

@@ -1,0 +1,36 @@
+//! Passwords, encryption, keys and certificates.
+
+mod certificates;
+mod keys;
+mod passwords;
+
+use certificates::{Role, generate};
+
+use super::{Function, drawing, pure};
+use crate::gotemplate::Param::{self, Int, List};
+
+const TEXT: Param = Param::String;
+const AUTHORITY: Param = Param::Named("sprig.certificate");
+
+pub const FUNCTIONS: &[Function] = &[
+    drawing("bcrypt", &[TEXT], |dice, args| Ok(passwords::bcrypt(dice, args[0].as_bytes())?.into())),
+    drawing("htpasswd", &[TEXT, TEXT], passwords::htpasswd),
+    pure("derivePassword", &[Param::Uint32, TEXT, TEXT, TEXT, TEXT], passwords::derive),
+    drawing("encryptAES", &[TEXT, TEXT], passwords::encrypt),
+    pure("decryptAES", &[TEXT, TEXT], passwords::decrypt),
+    drawing("genPrivateKey", &[TEXT], keys::generate),
+    drawing("buildCustomCert", &[TEXT, TEXT], certificates::from_parts),
+    drawing("genCA", &[TEXT, Int], |dice, args| generate(dice, Role::Authority, args)),
+    drawing("genCAWithKey", &[TEXT, Int, TEXT], |dice, args| generate(dice, Role::Authority, args)),
+    drawing("genSelfSignedCert", &[TEXT, List, List, Int], |dice, args| generate(dice, Role::SelfSigned, args)),
+    drawing("genSelfSignedCertWithKey", &[TEXT, List, List, Int, TEXT], |dice, args| {
+        generate(dice, Role::SelfSigned, args)
+    }),
+    drawing("genSignedCert", &[TEXT, List, List, Int, AUTHORITY], |dice, args| generate(dice, Role::Signed, args)),
+    drawing("genSignedCertWithKey", &[TEXT, List, List, Int, AUTHORITY, TEXT], |dice, args| {
+        generate(dice, Role::Signed, args)
+    }),
+];
+
+/// The steps that a key or a slow hash counts as, so that a loop of them soon reaches the limit.
+const SLOW_STEPS: usize = 250_000;

@@ -1,0 +1,25 @@
+//! Renders any Helm chart to the bytes that Helm gives. It reads no file, and knows nothing of Cluster API.
+//!
+//! `load` makes a [`Chart`] of files in memory. For each render, `values` picks the subcharts and combines the values,
+//! `objects` builds what templates see as `.`, `gotemplate` and `functions` run them, and `output` cuts and orders
+//! what they print.
+
+mod edits;
+mod fields;
+mod functions;
+mod gotemplate;
+mod load;
+mod objects;
+mod output;
+mod pattern;
+mod run;
+mod values;
+mod world;
+
+pub use gotemplate::Chance;
+#[cfg(fuzzing)]
+pub use gotemplate::fuzz::run_template;
+pub use load::{Allowance, Chart, ChartFile, Contents, IgnoreRules};
+pub use output::{Document, Output, Selection};
+pub use run::{Printed, release_name};
+pub use world::{Answer, Calls, Cluster, Draw, Install, Options, Query, Unanswered};

@@ -1,0 +1,81 @@
+//! The templates of one chart, each parsed at most once.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::thread;
+
+use poolctl_base::diagnostic::Result;
+use poolctl_base::encoding;
+use poolctl_base::source::{Source, SourceKind};
+
+use super::ChartFile;
+use crate::gotemplate::{File, Later};
+
+/// Fewer templates than this are parsed before a thread could start.
+const MANY: usize = 80;
+
+/// Where there are many, another thread parses them while the values are read, and frees them in the end.
+pub struct Templates {
+    list: Arc<[Template]>,
+}
+
+/// A file under `templates/`. Helm never parses those of a disabled subchart.
+pub struct Template {
+    pub path: String,
+    source: Later<Result<Arc<Source>>>,
+    parsed: OnceLock<Result<Arc<File>>>,
+}
+
+impl Templates {
+    pub(super) fn new(list: Vec<Template>) -> Self {
+        let templates = Self { list: list.into() };
+        if templates.are_many() {
+            // A render starts from the last one, so the two meet in the middle. It does them all if no thread starts.
+            let shared = templates.list.clone();
+            let _ = thread::Builder::new().spawn(move || {
+                shared.iter().for_each(|template| drop(template.parsed()));
+            });
+        }
+        templates
+    }
+
+    pub fn are_many(&self) -> bool {
+        self.list.len() >= MANY
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Template> {
+        self.list.iter()
+    }
+}
+
+impl Drop for Templates {
+    fn drop(&mut self) {
+        if self.are_many() {
+            let list = std::mem::take(&mut self.list);
+            let _ = thread::Builder::new().spawn(move || drop(list));
+        }
+    }
+}
+
+impl Template {
+    pub(super) fn new(location: &str, file: ChartFile) -> Self {
+        let name = file.name(location);
+        let read = move || {
+            let text = encoding::utf8(&name, file.contents.into_bytes()?)?;
+            Ok(Source::new(name, text, SourceKind::Values))
+        };
+        Self { path: file.path, source: LazyLock::new(Box::new(read)), parsed: OnceLock::new() }
+    }
+
+    pub fn source(&self) -> Result<Arc<Source>> {
+        self.source.clone()
+    }
+
+    pub fn parsed(&self) -> Result<Arc<File>> {
+        self.parsed.get_or_init(|| File::parse(self.source()?).map(Arc::new)).clone()
+    }
+
+    /// A file whose name starts with `_` only defines templates for others.
+    pub fn is_partial(&self) -> bool {
+        self.path.rsplit('/').next().is_some_and(|name| name.starts_with('_'))
+    }
+}

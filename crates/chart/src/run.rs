@@ -1,0 +1,200 @@
+//! One render of a chart.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::key::ObjectKey;
+use poolctl_base::source::{Mark, Source, SourceKind, Span};
+use poolctl_base::yaml::Node;
+use poolctl_base::{encoding, parallel, text};
+
+use super::gotemplate::{Chance, File, Render, Stretch, Templates, Value};
+use super::load::{Chart, Template, satisfies};
+use super::objects::{self, KubeVersion, Scope};
+use super::output::{self, Document, Role};
+use super::values::Combined;
+use super::world::Recorder;
+use super::{Calls, Cluster, Install, Output, Unanswered};
+
+/// The output of one template.
+pub struct Printed {
+    /// The template's name, such as `chart/templates/pools.yaml`.
+    pub path: String,
+    pub text: String,
+    stretches: Vec<Stretch>,
+}
+
+impl Printed {
+    /// The place in a template that wrote the byte at `offset`, if the render was traced.
+    pub fn writer_of(&self, offset: usize) -> Option<Span> {
+        let after = self.stretches.partition_point(|stretch| stretch.start <= offset);
+        let stretch = self.stretches[..after].last()?;
+        let mut span = stretch.span.clone();
+        // Plain text comes out as it is written, so the very line can be found in it.
+        let before = self.text.get(stretch.start..offset).unwrap_or_default();
+        if span.text().starts_with(before) {
+            let at = span.mark.start as usize + before.len();
+            span.mark = Mark::find(&span.source.text, at..at);
+        }
+        Some(span)
+    }
+
+    /// The places that wrote any of the bytes in `range`.
+    pub fn writers_of(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = &Span> {
+        let first = self.stretches.partition_point(|stretch| stretch.start <= range.start).saturating_sub(1);
+        self.stretches[first..].iter().take_while(move |stretch| stretch.start < range.end).map(|stretch| &stretch.span)
+    }
+}
+
+/// A template file of one chart of the release.
+struct Named<'a> {
+    name: String,
+    template: &'a Template,
+    scope: &'a Scope<'a>,
+}
+
+impl Chart {
+    /// The values that the templates would see: `given`, and the defaults of every enabled chart.
+    pub fn values(&self, given: &Node) -> Result<Node> {
+        Ok(Combined::new(self, given)?.values.to_node())
+    }
+
+    /// Renders the chart with the values `given`. The files under `crds/` come first, then resources, then hooks.
+    pub fn render(&self, given: &Node, install: &Install<'_>) -> Result<Output> {
+        let mut calls = Calls::default();
+        let documents = self.documents(given, install, &mut calls);
+        self.check_files()?;
+        match documents {
+            Ok(documents) => Ok(Output { documents, calls }),
+            Err(mut error) => {
+                if let (Some(first), Some(Unanswered { query, span, .. })) =
+                    (error.0.first_mut(), calls.unanswered.last())
+                    && first.span.as_ref().is_some_and(|failed| failed.source.name == span.source.name)
+                {
+                    first
+                        .help
+                        .push(format!("nothing answered the lookup of {query} at {span}: pass --live or --state"));
+                }
+                Err(error)
+            }
+        }
+    }
+
+    fn documents(&self, given: &Node, install: &Install<'_>, calls: &mut Calls) -> Result<Vec<Document>> {
+        let combined = Combined::new(self, given)?;
+        if !install.options.skip_schema_validation {
+            combined.validate()?;
+        }
+        let kubernetes = KubeVersion::parse(&install.options.kube_version)?;
+        self.check_kube_version(&kubernetes)?;
+        let scopes = objects::scopes(&combined.root, combined.values.to_template_map(), install, &kubernetes);
+        let mut documents = if install.options.include_crds { definitions(&scopes)? } else { Vec::new() };
+        let first_rendered = documents.len();
+        let namespace = install.namespace;
+        let is_large = scopes.iter().any(|scope| scope.member.chart.templates.are_many());
+        let run = |emit: &mut dyn FnMut(Printed)| run_templates(&scopes, install, calls, emit);
+        for found in parallel::pipe(is_large, run, |printed| output::documents(printed, namespace))? {
+            match found {
+                Ok(found) => documents.extend(found),
+                // Only a trace can say which line wrote the bad text.
+                Err(error) if !install.trace => {
+                    let traced = self.documents(given, &Install { trace: true, ..*install }, &mut Calls::default());
+                    return Err(traced.err().unwrap_or(error));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        output::sort(&mut documents[first_rendered..]);
+        Ok(documents)
+    }
+
+    fn check_kube_version(&self, kubernetes: &KubeVersion) -> Result<()> {
+        let wanted = &self.metadata.kube_version;
+        if wanted.is_empty() || satisfies(&kubernetes.plain(), wanted) {
+            return Ok(());
+        }
+        let problem = format!("the chart needs Kubernetes {}, not {}", text::brief(wanted), kubernetes.plain());
+        let error = Diagnostic::error(problem).at(self.metadata.written.get("kubeVersion").span());
+        Err(error.help("say which version the cluster has with --kube-version").into())
+    }
+}
+
+/// The name that `--name-template` gives.
+pub fn release_name(template: &str, cluster: &dyn Cluster) -> Result<String> {
+    const NAME: &str = "--name-template";
+    let file = File::parse(Source::new(NAME, template, SourceKind::Flag))?;
+    let templates = Templates::new([(NAME.to_owned(), Arc::new(file))]);
+    let mut host = Recorder { cluster, calls: &mut Calls::default(), running: &Cell::new(NAME) };
+    encoding::utf8(NAME, Render::new(&templates, &mut host, Chance::Real).run(NAME, Value::Missing)?)
+}
+
+/// The files under `crds/`.
+fn definitions(scopes: &[Scope<'_>]) -> Result<Vec<Document>> {
+    let mut documents = Vec::new();
+    for scope in scopes {
+        for (path, bytes) in scope.member.chart.files.iter().filter(|(path, _)| is_definition(path)) {
+            let path = format!("{}/{path}", scope.path);
+            let text = encoding::utf8(&path, bytes.to_vec())?;
+            let range = 0..text.len();
+            let printed = Arc::new(Printed { path, text, stretches: Vec::new() });
+            documents.push(Document { printed, range, key: ObjectKey::default(), role: Role::Definition });
+        }
+    }
+    Ok(documents)
+}
+
+fn is_definition(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    path.starts_with("crds/") && ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn run_templates<'a>(
+    scopes: &'a [Scope<'a>],
+    install: &Install<'_>,
+    calls: &mut Calls,
+    emit: &mut dyn FnMut(Printed),
+) -> Result<()> {
+    let named = templates_in_order(scopes);
+    let file = |template: &Template| match install.replacement {
+        Some(replacement) if template.source().is_ok_and(|source| source.name == replacement.name) => {
+            Ok(replacement.file.clone())
+        }
+        _ => template.parsed(),
+    };
+    let parsed = named.iter().map(|named| Ok((named.name.clone(), file(named.template)?)));
+    let templates = Templates::new(parsed.collect::<Result<Vec<_>>>()?);
+    let running = Cell::new("");
+    let mut host = Recorder { cluster: install.cluster, calls, running: &running };
+    let mut render = Render::new(&templates, &mut host, install.chance);
+    for Named { name, scope, .. } in named.iter().filter(|named| !named.template.is_partial()) {
+        running.set(name);
+        let (bytes, stretches) = match install.trace {
+            true => render.run_traced(name, scope.enter(name))?,
+            false => (render.run(name, scope.enter(name))?, Vec::new()),
+        };
+        // The notes are not shown, but many charts check their values there.
+        if !name.ends_with("NOTES.txt") {
+            let text = encoding::utf8(&format!("the output of {name}"), bytes)?;
+            emit(Printed { path: name.clone(), text, stretches });
+        }
+    }
+    Ok(())
+}
+
+/// Helm parses and runs the deepest file first, and at one depth goes backwards through the alphabet. The order shows:
+/// the last definition of a name wins, and a template sees what earlier ones have set.
+fn templates_in_order<'a>(scopes: &'a [Scope<'a>]) -> Vec<Named<'a>> {
+    let mut named = Vec::new();
+    for scope in scopes.iter().rev() {
+        let chart = scope.member.chart;
+        for template in chart.templates.iter().rev() {
+            if template.is_partial() || !chart.metadata.is_library() {
+                named.push(Named { name: format!("{}/{}", scope.path, template.path), template, scope });
+            }
+        }
+    }
+    named.sort_by_cached_key(|named| std::cmp::Reverse((named.name.matches('/').count(), named.name.clone())));
+    named.dedup_by(|a, b| a.name == b.name);
+    named
+}
