@@ -10,12 +10,14 @@ use crate::sources::{disk, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// Where the Helm plugins are installed.
 pub enum Destination {
     /// The folder that this Helm loads its plugins from.
     Helm(PathBuf),
     Folder(PathBuf),
 }
 
+/// The Helm plugins that were installed.
 pub struct Installed {
     /// The folder of each plugin.
     pub folders: Vec<PathBuf>,
@@ -23,6 +25,7 @@ pub struct Installed {
     pub has_post_renderer: bool,
 }
 
+/// One Helm plugin: its folder and its `plugin.yaml`.
 struct Plugin {
     folder: PathBuf,
     manifest: String,

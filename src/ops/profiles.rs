@@ -10,6 +10,7 @@ use crate::render::profile::{self, catalog, model};
 use crate::sources::write::{self, Change};
 use crate::values::Chart;
 
+/// One profile, as `poolctl profiles` lists it.
 #[derive(Serialize)]
 pub struct Summary {
     pub name: &'static str,

@@ -46,8 +46,8 @@ pub fn written(paths: &[PathBuf]) -> String {
 
 /// Whether one name is in two namespaces, among pairs of a namespace and a name.
 fn has_namesakes<'a>(mut named: impl Iterator<Item = (&'a String, &'a String)>) -> bool {
-    let mut homes = std::collections::HashMap::new();
-    named.any(|(namespace, name)| *homes.entry(name).or_insert(namespace) != namespace)
+    let mut namespaces = std::collections::HashMap::new();
+    named.any(|(namespace, name)| *namespaces.entry(name).or_insert(namespace) != namespace)
 }
 
 pub fn paint(style: Style, text: &str) -> String {

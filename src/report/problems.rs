@@ -10,6 +10,7 @@ use super::status::age;
 /// How much of a controller's message is shown. One about a drain lists pods.
 const MOST_CHARACTERS: usize = 600;
 
+/// A problem of a running pool, as `status` words it.
 #[derive(Serialize)]
 pub struct Words {
     pub reason: Trouble,

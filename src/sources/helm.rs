@@ -10,6 +10,7 @@ use poolctl_base::limits;
 use poolctl_base::yaml::{self, Node};
 use poolctl_planner::k8s::{Object, SECRET};
 
+/// One revision of a Helm release: its chart, values and manifest.
 pub struct Record(Node);
 
 impl Record {

@@ -46,6 +46,7 @@ pub fn output_with_prompts(command: &mut Command) -> Result<Vec<u8>> {
     Ok(done.stdout)
 }
 
+/// What a program has written to standard error.
 #[derive(Default)]
 struct Said {
     all: Vec<u8>,

@@ -17,6 +17,7 @@ const COPIED_LABEL: &str = "apps.cozystack.io-";
 const REQUESTED_AT: &str = "reconcile.fluxcd.io/requestedAt";
 const FORCE_AT: &str = "reconcile.fluxcd.io/forceAt";
 
+/// A Flux HelmRelease in the cluster.
 #[derive(Clone, Debug)]
 pub struct HelmRelease(pub Object);
 

@@ -2,7 +2,7 @@
 //! the live pools, and then the steps.
 
 mod flux;
-mod sides;
+mod installs;
 mod steps;
 mod stored;
 
@@ -10,13 +10,13 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 pub use flux::Resource;
+pub use installs::Leftovers;
+use installs::{HelmInstall, InstallFinder};
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml;
 use poolctl_planner::k8s::Object;
 use poolctl_planner::k8s::state::State;
-pub use sides::Leftovers;
-use sides::{Finder, Side};
 pub use steps::Step;
 use steps::{Move, Next};
 
@@ -51,7 +51,7 @@ pub struct Adoption<'a> {
     pub proof: Vec<PoolParity>,
     request: &'a Request,
     targets: Vec<Target>,
-    subjects: Vec<Subject>,
+    moving: Vec<MovingPool>,
     engine: Engine,
     state: State,
 }
@@ -80,7 +80,7 @@ pub struct Standing {
 }
 
 /// A pool as its own release renders it, and the name of its cluster's release.
-struct Subject {
+struct MovingPool {
     alone: Release,
     cluster_release: String,
     /// The steps that this run has made.
@@ -88,7 +88,7 @@ struct Subject {
 }
 
 /// Releases by their namespace and name.
-type Sides = HashMap<(String, String), Side>;
+type Installs = HashMap<(String, String), HelmInstall>;
 
 pub fn prove<'a>(request: &'a Request, warnings: &mut Warnings) -> Result<Adoption<'a>> {
     if request.apply && request.is_offline() {
@@ -97,10 +97,10 @@ pub fn prove<'a>(request: &'a Request, warnings: &mut Warnings) -> Result<Adopti
     }
     let targets = request.input.targets(warnings)?;
     let state = request.read_state(&targets)?;
-    let subjects = request.subjects(targets.clone(), &state, warnings)?;
+    let moving = request.moving_pools(targets.clone(), &state, warnings)?;
     let engine = request.input.engine()?;
 
-    let mut adoption = Adoption { proof: Vec::new(), request, targets, subjects, engine, state };
+    let mut adoption = Adoption { proof: Vec::new(), request, targets, moving, engine, state };
     adoption.compare()?;
     Ok(adoption)
 }
@@ -120,15 +120,15 @@ impl Adoption<'_> {
         let state = &self.state;
         let check = Check { engine: &self.engine, state, against: Some(&state.objects), as_data: true };
         let live = cozystack::pools(&state.objects, "");
-        let compare = |subject: &Subject| {
-            let (namespace, name) = subject.id();
-            let Some(theirs) = live.get(&subject.id()) else {
+        let compare = |pool: &MovingPool| {
+            let (namespace, name) = pool.id();
+            let Some(theirs) = live.get(&pool.id()) else {
                 let error = Diagnostic::error(format!("there is no pool {name} in namespace {namespace} to adopt"));
                 return Err(error.help("check the release, the namespace and kubectl's context").into());
             };
             // A monitor states its chart's version, which is not the values' to match: Flux adds a
             // digest to it, and the two releases have different charts.
-            let mut alone = subject.alone.clone();
+            let mut alone = pool.alone.clone();
             if let Some(version) = theirs.monitor.and_then(|monitor| monitor.at("spec.version").as_str())
                 && yaml::is_plain(version)
             {
@@ -136,7 +136,7 @@ impl Adoption<'_> {
             }
             check.compare(&alone, &state.objects, Some(theirs), None)
         };
-        self.proof = diagnostic::all(self.subjects.iter().map(compare))?;
+        self.proof = diagnostic::all(self.moving.iter().map(compare))?;
         Ok(())
     }
 
@@ -152,12 +152,12 @@ impl Adoption<'_> {
     /// Adds a line to `patched` for each change to an object.
     fn rounds(&mut self, patched: &mut Vec<String>) -> Result<Vec<Standing>> {
         // A step that doesn't take is not made twice in a row of rounds, so that this ends.
-        let mut made = vec![Vec::new(); self.subjects.len()];
+        let mut made = vec![Vec::new(); self.moving.len()];
         loop {
             let before = made.clone();
             let standings = self.round(&mut made, patched)?;
-            for (subject, standing) in self.subjects.iter_mut().zip(&standings) {
-                subject.applied.clone_from(&standing.applied);
+            for (pool, standing) in self.moving.iter_mut().zip(&standings) {
+                pool.applied.clone_from(&standing.applied);
             }
             if made == before {
                 return Ok(standings);
@@ -169,19 +169,19 @@ impl Adoption<'_> {
     /// Makes at most one step for each pool, and adds it to that pool's entry in `made`.
     fn round(&self, made: &mut [Vec<Step>], patched: &mut Vec<String>) -> Result<Vec<Standing>> {
         let live = cozystack::pools(&self.state.objects, "");
-        let sides = self.sides()?;
+        let installs = self.installs()?;
         // Every pool is looked at before any is touched.
-        let moves = diagnostic::all(self.subjects.iter().map(|subject| {
-            let pool = subject.move_between(
-                &sides,
-                steps::objects_of(live.get(&subject.id()), &self.state)?,
+        let moves = diagnostic::all(self.moving.iter().map(|moving| {
+            let pool = moving.move_between(
+                &installs,
+                steps::objects_of(live.get(&moving.id()), &self.state)?,
                 self.request.back,
             );
             Ok((pool.next()?, pool))
         }))?;
         let mut standings = Vec::new();
         for (index, (next, pool)) in moves.iter().enumerate() {
-            let mut standing = self.subjects[index].standing(pool, next);
+            let mut standing = self.moving[index].standing(pool, next);
             if self.request.apply && standing.is_ours && !made[index].contains(&next.step) {
                 for object in &next.targets {
                     self.request.input.state.kubectl.patch(object, &next.patch)?;
@@ -196,23 +196,23 @@ impl Adoption<'_> {
         Ok(standings)
     }
 
-    fn sides(&self) -> Result<Sides> {
+    fn installs(&self) -> Result<Installs> {
         let request = self.request;
         let mut finder = if request.is_offline() {
-            Finder::offline(&self.state)
+            InstallFinder::offline(&self.state)
         } else {
-            Finder::live(&request.input.state.kubectl, request.storage_namespace.as_deref(), &self.state)?
+            InstallFinder::live(&request.input.state.kubectl, request.storage_namespace.as_deref(), &self.state)?
         };
-        let mut sides = Sides::new();
-        for subject in &self.subjects {
-            let namespace = subject.alone.namespace();
-            for name in [&subject.cluster_release, subject.alone.name()] {
-                if let Entry::Vacant(entry) = sides.entry((namespace.to_owned(), name.to_owned())) {
+        let mut installs = Installs::new();
+        for pool in &self.moving {
+            let namespace = pool.alone.namespace();
+            for name in [&pool.cluster_release, pool.alone.name()] {
+                if let Entry::Vacant(entry) = installs.entry((namespace.to_owned(), name.to_owned())) {
                     entry.insert(finder.side(namespace, name)?);
                 }
             }
         }
-        Ok(sides)
+        Ok(installs)
     }
 }
 
@@ -237,10 +237,10 @@ impl Request {
         source.read(|| Needs::of(targets))
     }
 
-    fn subjects(&self, targets: Vec<Target>, state: &State, warnings: &mut Warnings) -> Result<Vec<Subject>> {
+    fn moving_pools(&self, targets: Vec<Target>, state: &State, warnings: &mut Warnings) -> Result<Vec<MovingPool>> {
         let files = parity::read_pool_files(&self.pool_files, warnings)?;
         let chosen: Vec<&String> = self.pools.iter().chain(files.keys()).collect();
-        let mut subjects = Vec::new();
+        let mut moving = Vec::new();
         for release in input::releases(targets, state, Scope::Pools, warnings)? {
             diagnostic::all(chosen.iter().map(|name| release.pool(name)))?;
             let usual_release = if release.target.chart == Chart::Cluster { release.name() } else { &release.cluster };
@@ -254,20 +254,20 @@ impl Request {
                 if state.other_owner(release.namespace(), &pool.object, alone.name()) == Some(&longer_name) {
                     alone.target.release.value = longer_name;
                 }
-                subjects.push(Subject { alone, cluster_release: cluster_release.to_owned(), applied: Vec::new() });
+                moving.push(MovingPool { alone, cluster_release: cluster_release.to_owned(), applied: Vec::new() });
             }
         }
-        Ok(subjects)
+        Ok(moving)
     }
 }
 
-impl Subject {
+impl MovingPool {
     fn id(&self) -> PoolId {
         (self.alone.namespace().to_owned(), self.alone.pools[0].object.clone())
     }
 
-    fn move_between<'a>(&self, sides: &'a Sides, objects: Vec<&'a Object>, back: bool) -> Move<'a> {
-        let side = |name: &str| &sides[&(self.alone.namespace().to_owned(), name.to_owned())];
+    fn move_between<'a>(&self, installs: &'a Installs, objects: Vec<&'a Object>, back: bool) -> Move<'a> {
+        let side = |name: &str| &installs[&(self.alone.namespace().to_owned(), name.to_owned())];
         let (cluster, own) = (side(&self.cluster_release), side(self.alone.name()));
         let (from, to) = if back { (own, cluster) } else { (cluster, own) };
         // A chart from before there were pool releases prints old templates whoever owns them.
@@ -277,7 +277,7 @@ impl Subject {
 
     fn standing(&self, pool: &Move<'_>, next: &Next<'_>) -> Standing {
         let (namespace, name) = self.id();
-        let resource = |side: &Side| side.flux.as_ref().map(flux::HelmRelease::resource);
+        let resource = |side: &HelmInstall| side.flux.as_ref().map(flux::HelmRelease::resource);
         Standing {
             name,
             namespace,

@@ -13,9 +13,10 @@ use poolctl_planner::k8s::{DEPLOYMENT, JOB, Object, Reference, TALOS_TEMPLATE, k
 use serde::Serialize;
 
 use super::flux::{self, HelmRelease};
-use super::sides::Side;
+use super::installs::HelmInstall;
 use crate::sources::cozystack::PoolObjects;
 
+/// One step of moving a pool from one release to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
@@ -52,35 +53,36 @@ pub enum Step {
 pub struct Move<'a> {
     /// The live objects that change hands, with the MachineDeployment last.
     pub objects: Vec<&'a Object>,
-    pub from: &'a Side,
-    pub to: &'a Side,
+    pub from: &'a HelmInstall,
+    pub to: &'a HelmInstall,
     /// From the pool's release back to the cluster's.
     pub back: bool,
     /// The old release stops printing a template once another release owns it.
     pub lets_go_of_templates: bool,
 }
 
+/// The step to take now, with the release and the objects that it acts on.
 pub struct Next<'a> {
     pub step: Step,
     /// The release that the step concerns.
-    pub side: &'a Side,
+    pub side: &'a HelmInstall,
     /// The objects to patch, and the merge patch for each. There are none if the step is not poolctl's.
     pub targets: Vec<&'a Object>,
     pub patch: Node,
 }
 
 impl<'a> Next<'a> {
-    fn by_user(step: Step, side: &'a Side) -> Self {
+    fn by_user(step: Step, side: &'a HelmInstall) -> Self {
         Self { step, side, targets: Vec::new(), patch: Node::map() }
     }
 
     /// A step that the release's manager has to carry out, which a suspended one will not.
-    fn by_manager(step: Step, side: &'a Side) -> Self {
+    fn by_manager(step: Step, side: &'a HelmInstall) -> Self {
         let is_suspended = side.flux.as_ref().is_some_and(HelmRelease::is_suspended);
         Self::by_user(if is_suspended { Step::Resume } else { step }, side)
     }
 
-    fn marking(step: Step, side: &'a Side, targets: Vec<&'a Object>, policy: Node) -> Self {
+    fn marking(step: Step, side: &'a HelmInstall, targets: Vec<&'a Object>, policy: Node) -> Self {
         let mut patch = Node::map();
         patch.entry_at("metadata.annotations").set(keys::RESOURCE_POLICY, policy);
         Self { step, side, targets, patch }
@@ -121,7 +123,7 @@ impl<'a> Move<'a> {
 
     /// Whether the release of `side` has the pool itself. It may go on printing the pool's templates
     /// after that, for as long as a MachineSet uses them.
-    fn is_in(&self, side: &Side) -> bool {
+    fn is_in(&self, side: &HelmInstall) -> bool {
         self.objects.iter().any(|object| object.is(DEPLOYMENT) && side.stored.find(object).is_some())
     }
 

@@ -1,16 +1,16 @@
 //! Writing values and a `poolctl.yaml` for the clusters that are running: first the files and the
 //! plan that proves them, and then a save.
 
-mod draft;
+mod release_files;
 mod running;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use draft::Draft;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::yaml::{self, Node};
 use poolctl_planner::Action;
+use release_files::ReleaseFiles;
 
 use super::compare::Plan;
 use super::input::Input;
@@ -29,6 +29,7 @@ pub struct Request {
     pub release: Option<String>,
 }
 
+/// The files that `import` would write, with the plan that proves them.
 pub struct Import {
     pub releases: Vec<Id>,
     /// The plan of the files against the state that they were made from.
@@ -49,39 +50,39 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Import> {
         ));
         return Err(error.help("pass -n NAMESPACE, or -A for all").into());
     }
-    let mut drafts = diagnostic::all(found.into_iter().map(|(id, running)| Draft::new(id, running, warnings)))?;
+    let mut written = diagnostic::all(found.into_iter().map(|(id, running)| ReleaseFiles::new(id, running, warnings)))?;
 
     // Nothing says which profile made a cluster, so each is tried until its plan is `none`.
-    let mut import = request.attempt(&drafts)?;
+    let mut import = request.attempt(&written)?;
     loop {
         let unproven = import.unproven();
         let mut has_more = false;
-        for draft in drafts.iter_mut().filter(|draft| unproven.contains(&draft.id)) {
-            has_more |= draft.try_next();
+        for release in written.iter_mut().filter(|release| unproven.contains(&release.id)) {
+            has_more |= release.try_next();
         }
         if unproven.is_empty() {
             return Ok(import);
         }
         if !has_more {
-            drafts.iter_mut().filter(|draft| unproven.contains(&draft.id)).for_each(Draft::give_up);
-            return request.attempt(&drafts);
+            written.iter_mut().filter(|release| unproven.contains(&release.id)).for_each(ReleaseFiles::give_up);
+            return request.attempt(&written);
         }
-        import = request.attempt(&drafts)?;
+        import = request.attempt(&written)?;
     }
 }
 
 impl Request {
-    /// Plans `drafts` from a scratch folder, so that the proof is of the bytes that will be written.
-    fn attempt(&self, drafts: &[Draft]) -> Result<Import> {
+    /// Plans `written` from a scratch folder, so that the proof is of the bytes that will be written.
+    fn attempt(&self, written: &[ReleaseFiles]) -> Result<Import> {
         let mut files = Vec::new();
-        let mut entries: Vec<Node> = drafts.iter().map(|draft| draft.write(&mut files)).collect();
+        let mut entries: Vec<Node> = written.iter().map(|release| release.write(&mut files)).collect();
         if let Some(context) = &self.state.kubectl.context {
             entries.iter_mut().for_each(|entry| entry.set("context", context.as_str()));
         }
         let config =
             Node::from_entries([("version", 1.into()), ("output", "rendered".into()), ("releases", entries.into())]);
         files.push((CONFIG.into(), yaml::to_file(&config).into_bytes()));
-        let releases = drafts.iter().map(|draft| draft.id.clone()).collect();
+        let releases = written.iter().map(|release| release.id.clone()).collect();
         let mut import = Import { releases, proof: Plan::default(), files: files.into_iter().collect() };
 
         let scratch = disk::scratch()?;

@@ -15,6 +15,7 @@ use crate::sources::inventory::Id;
 use crate::sources::kubectl;
 use crate::sources::live::StateSource;
 
+/// A release that runs in the cluster, with what was found of its values and its chart.
 #[derive(Default)]
 pub struct Running {
     /// Its Cozystack resource, or else its HelmRelease, as one would write it.

@@ -19,6 +19,7 @@ use crate::render::profile::model::{self, Overrides, Scope, Target};
 use crate::sources::cozystack::{self, PoolObjects};
 use crate::values::{self, Given};
 
+/// A parity check between a cluster's chart and a pool's chart.
 pub struct ChartCheck<'a> {
     pub check: &'a Check<'a>,
     pub lookups: &'a dyn Cluster,

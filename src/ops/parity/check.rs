@@ -17,6 +17,7 @@ use crate::render::profile::{Engine, Printer};
 use crate::sources::cozystack::{self, PoolId, PoolObjects};
 use crate::values::{Chart, Given};
 
+/// The result of the parity check for one pool.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PoolParity {

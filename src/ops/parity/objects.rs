@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::ops::redacted;
 
+/// How an object of the pool's own render compares with the cluster's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
@@ -17,6 +18,7 @@ pub enum Status {
     MissingInCluster,
 }
 
+/// One object of a pool, compared between the two renders.
 #[derive(Clone, Debug, Serialize)]
 pub struct Compared {
     pub kind: String,

@@ -14,6 +14,7 @@ use crate::render::profile::Printer;
 use crate::render::profile::model::{Overrides, Pool, Release, Scope, Target};
 use crate::values::{Chart, Given};
 
+/// Whether `split` writes values files or Cozystack's resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// Values files, for poolctl and Helm
@@ -22,6 +23,7 @@ pub enum Form {
     Resources,
 }
 
+/// The files that `split` would write, with the parity check that proves them.
 pub struct Split {
     /// Each file's name and text, with the cluster's last.
     pub files: Vec<(String, String)>,

@@ -23,6 +23,7 @@ const TRACKING: [&str; 7] = [
     "internal.config.kubernetes.io/",
 ];
 
+/// A writer of one release's values as Cozystack's resources.
 pub struct Resources<'a> {
     release: &'a Release,
     /// The name of the cluster's resource.

@@ -23,24 +23,25 @@ pub fn embedded() -> BTreeMap<&'static str, &'static str> {
     files.filter_map(|file| file.path().to_str().zip(file.contents_utf8())).collect()
 }
 
-/// Overrides by template name.
-type Overrides = BTreeMap<String, Arc<Source>>;
+/// The user's own templates, by the names of those that they replace.
+type TemplateOverrides = BTreeMap<String, Arc<Source>>;
 
+/// A profile's templates, with the user's overrides, ready to render.
 pub struct Engine {
     env: Environment<'static>,
-    overrides: Arc<Overrides>,
+    overrides: Arc<TemplateOverrides>,
 }
 
 impl Default for Engine {
     fn default() -> Self {
-        Self::build(Overrides::new())
+        Self::build(TemplateOverrides::new())
     }
 }
 
 impl Engine {
     /// Each override replaces the embedded template of its name. A file whose name starts with `_`
     /// is there for overrides to include.
-    pub fn with_overrides(overrides: Overrides) -> Result<Self> {
+    pub fn with_overrides(overrides: TemplateOverrides) -> Result<Self> {
         let known = embedded();
         let is_helper = |name: &str| name.rsplit('/').next().is_some_and(|file| file.starts_with('_'));
         let strays = overrides.iter().filter(|(name, _)| !known.contains_key(name.as_str()) && !is_helper(name));
@@ -54,7 +55,7 @@ impl Engine {
         Ok(Self::build(overrides))
     }
 
-    fn build(overrides: Overrides) -> Self {
+    fn build(overrides: TemplateOverrides) -> Self {
         let overrides = Arc::new(overrides);
         let mut env = Environment::new();
         let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
@@ -160,13 +161,13 @@ fn parse(output: Arc<Source>, file: &'static str) -> Result<Vec<Rendered>> {
     Ok(objects)
 }
 
-fn find<'a>(overrides: &'a Overrides, name: &str) -> Option<Cow<'a, str>> {
+fn find<'a>(overrides: &'a TemplateOverrides, name: &str) -> Option<Cow<'a, str>> {
     let embedded = || EMBEDDED.get_file(name)?.contents_utf8();
     let text = overrides.get(name).map(|source| source.text.as_str()).or_else(embedded)?;
     Some(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() })
 }
 
-fn script(overrides: &Overrides, name: &str, width: u8) -> String {
+fn script(overrides: &TemplateOverrides, name: &str, width: u8) -> String {
     pad(find(overrides, name).unwrap_or_default().trim_end(), width, false)
 }
 

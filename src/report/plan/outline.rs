@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{View, reasons, totals};
 
+/// A plan as rows of plain words, for the page.
 #[derive(Serialize)]
 pub struct Outline {
     rows: Vec<Row>,

@@ -20,6 +20,7 @@ use super::program;
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;
 
+/// A git repository at one commit.
 pub struct Revision {
     /// As the user wrote it.
     pub name: String,
@@ -169,15 +170,15 @@ impl Revision {
 
     /// The top folder of a submodule at `commit`. Since the revision, it may have been moved or removed.
     fn submodule(&self, within: &Path, commit: &str) -> Result<Tree> {
-        let mut homes = vec![self.root.join(within).join(".git")];
+        let mut git_dirs = vec![self.root.join(within).join(".git")];
         if let Some(file) = self.entry(Path::new(".gitmodules"))? {
             let declared = String::from_utf8_lossy(&self.contents(Path::new(".gitmodules"), &file)?).into_owned();
             let names = submodules(&declared).filter(|(_, path)| Path::new(path) == within);
-            homes.extend(names.map(|(name, _)| self.root.join(".git/modules").join(name)));
+            git_dirs.extend(names.map(|(name, _)| self.root.join(".git/modules").join(name)));
         }
-        for home in homes.into_iter().filter(|home| home.exists()) {
+        for git_dir in git_dirs.into_iter().filter(|git_dir| git_dir.exists()) {
             let mut git = store::command(&self.root);
-            git.arg("--git-dir").arg(home).arg("--work-tree").arg(&self.root);
+            git.arg("--git-dir").arg(git_dir).arg("--work-tree").arg(&self.root);
             if let Some(tree) = Store::open(git)?.tree(commit)? {
                 return Ok(tree);
             }

@@ -11,7 +11,7 @@ use super::{Revision, store};
 use crate::sources::disk::real_path;
 use crate::sources::program;
 
-/// Paths are within the repository.
+/// The files that have moved since a revision, by their paths within the repository.
 #[derive(Default)]
 pub struct Moves {
     /// For each file that git sees as renamed, its old path.

@@ -11,17 +11,19 @@ use poolctl_base::limits;
 
 use crate::sources::program;
 
+/// A git repository's objects.
 pub struct Store {
     process: Mutex<Process>,
 }
 
+/// A running `git cat-file --batch`.
 struct Process {
     child: Child,
     answers: BufReader<ChildStdout>,
 }
 
 /// An object of a repository.
-pub struct Stored {
+pub struct GitObject {
     pub id: String,
     /// Without contents, it is larger than anything that poolctl reads.
     pub contents: Option<Vec<u8>>,
@@ -30,6 +32,7 @@ pub struct Stored {
 /// The entries of a folder, by their names.
 pub type Tree = BTreeMap<String, Entry>;
 
+/// A file, link, folder or submodule in a git tree.
 #[derive(Clone)]
 pub struct Entry {
     pub mode: Mode,
@@ -38,6 +41,7 @@ pub struct Entry {
     pub store: Arc<Store>,
 }
 
+/// What an entry of a git tree is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     File,
@@ -63,7 +67,7 @@ impl Store {
     }
 
     /// The object that `name` stands for, in any of git's ways to name one.
-    pub fn get(&self, name: &str) -> Result<Option<Stored>> {
+    pub fn get(&self, name: &str) -> Result<Option<GitObject>> {
         if name.contains(['\n', '\r', '\0']) {
             return Ok(None);
         }
@@ -73,7 +77,7 @@ impl Store {
 
     /// The top folder of a commit, or the folder with that id.
     pub fn tree(self: &Arc<Self>, name: &str) -> Result<Option<Tree>> {
-        let Some(Stored { id, contents }) = self.get(&format!("{name}^{{tree}}"))? else { return Ok(None) };
+        let Some(GitObject { id, contents }) = self.get(&format!("{name}^{{tree}}"))? else { return Ok(None) };
         // An id has 20 bytes or 32, and the tree's own shows which.
         let tree = contents.and_then(|contents| self.parse_tree(&contents, id.len() / 2));
         tree.map(Some).ok_or_else(|| Diagnostic::error(format!("cannot read git's tree {id}")).into())
@@ -109,7 +113,7 @@ fn hex(bytes: &[u8]) -> String {
 }
 
 impl Process {
-    fn ask(&mut self, name: &str) -> io::Result<Option<Stored>> {
+    fn ask(&mut self, name: &str) -> io::Result<Option<GitObject>> {
         let questions = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         questions.write_all(format!("{name}\n").as_bytes())?;
         let mut heading = String::new();
@@ -122,13 +126,13 @@ impl Process {
         let id = words[0].to_owned();
         if size > limits::MANIFEST_BYTES {
             io::copy(&mut (&mut self.answers).take(size as u64 + 1), &mut io::sink())?;
-            return Ok(Some(Stored { id, contents: None }));
+            return Ok(Some(GitObject { id, contents: None }));
         }
         // A line feed follows the contents.
         let mut contents = vec![0; size + 1];
         self.answers.read_exact(&mut contents)?;
         contents.pop();
-        Ok(Some(Stored { id, contents: Some(contents) }))
+        Ok(Some(GitObject { id, contents: Some(contents) }))
     }
 
     /// What git said before it stopped answering.

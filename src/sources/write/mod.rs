@@ -33,7 +33,7 @@ enum Expected {
 
 /// How a staged file takes its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
+enum Placement {
     Rename,
     /// The file is another user's, who would lose it to a rename.
     Overwrite,
@@ -69,21 +69,21 @@ impl Change {
     }
 
     /// Keeps the old file and writes the new one, both beside their place.
-    fn stage(&self) -> io::Result<Way> {
+    fn stage(&self) -> io::Result<Placement> {
         let (new, old) = (beside(&self.path, NEW), beside(&self.path, OLD));
         remove_leftovers(&self.path);
         let existing = fs::metadata(&self.path).ok();
         if existing.as_ref().is_some_and(|file| access::is_read_only(&self.path, file)) {
             return Err(io::Error::other("it is read-only"));
         }
-        let mut way = Way::Rename;
+        let mut way = Placement::Rename;
         if let Some(contents) = &self.contents {
             let mut file = access::create(&new, if existing.is_some() { Readers::Owner } else { self.readers })?;
             if let Some(existing) = &existing {
                 if access::give_to_owner(&file, existing)? {
                     file.set_permissions(existing.permissions())?;
                 } else {
-                    way = Way::Overwrite;
+                    way = Placement::Overwrite;
                 }
             }
             access::restrict(&file, self.readers)?;
@@ -91,17 +91,17 @@ impl Change {
             file.sync_all()?;
         }
         // A link would change along with a file that is overwritten.
-        if existing.is_some() && (way == Way::Overwrite || fs::hard_link(&self.path, &old).is_err()) {
+        if existing.is_some() && (way == Placement::Overwrite || fs::hard_link(&self.path, &old).is_err()) {
             fs::copy(&self.path, &old)?;
         }
         Ok(way)
     }
 
-    fn make(&self, way: Way) -> io::Result<()> {
+    fn make(&self, way: Placement) -> io::Result<()> {
         match (&self.contents, way) {
             (None, _) => fs::remove_file(&self.path),
-            (Some(_), Way::Rename) => fs::rename(beside(&self.path, NEW), &self.path),
-            (Some(contents), Way::Overwrite) => {
+            (Some(_), Placement::Rename) => fs::rename(beside(&self.path, NEW), &self.path),
+            (Some(contents), Placement::Overwrite) => {
                 let file = File::options().write(true).open(&self.path)?;
                 access::restrict(&file, self.readers)?;
                 fs::write(&self.path, contents).inspect_err(|_| drop(self.undo(way)))
@@ -109,12 +109,12 @@ impl Change {
         }
     }
 
-    fn undo(&self, way: Way) -> io::Result<()> {
+    fn undo(&self, way: Placement) -> io::Result<()> {
         let old = beside(&self.path, OLD);
         match way {
-            Way::Overwrite => fs::write(&self.path, fs::read(old)?),
-            Way::Rename if old.exists() => fs::rename(old, &self.path),
-            Way::Rename => fs::remove_file(&self.path),
+            Placement::Overwrite => fs::write(&self.path, fs::read(old)?),
+            Placement::Rename if old.exists() => fs::rename(old, &self.path),
+            Placement::Rename => fs::remove_file(&self.path),
         }
     }
 }
@@ -175,7 +175,7 @@ fn remove_leftovers(path: &Path) {
     }
 }
 
-fn stage_all(changes: &[Change]) -> Result<Vec<Way>> {
+fn stage_all(changes: &[Change]) -> Result<Vec<Placement>> {
     let stage = |change: &Change| change.stage().map_err(|error| failure("write", &change.path, error));
     diagnostic::all(parallel::map(changes.iter().collect(), stage))
 }
@@ -191,7 +191,7 @@ fn make_folders(changes: &[Change], made: &mut Vec<PathBuf>) -> Result<()> {
     Ok(())
 }
 
-fn swap(changes: &[Change], ways: &[Way]) -> Result<()> {
+fn swap(changes: &[Change], ways: &[Placement]) -> Result<()> {
     for (index, (change, way)) in changes.iter().zip(ways).enumerate() {
         let make = |()| change.make(*way).map_err(|error| failure("write", &change.path, error));
         if let Err(error) = change.check_unchanged().and_then(make) {

@@ -14,7 +14,7 @@ pub const DEFAULT: &str = "cozystack-1.6.2";
 
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/render/profile/catalog/data");
 
-/// A profile is parsed on first use, so that a run pays for one.
+/// A built-in profile's file. It is parsed on first use, so that a run pays for one.
 struct Entry {
     text: &'static str,
     parsed: OnceLock<Profile>,

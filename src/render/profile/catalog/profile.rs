@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 /// Cozystack names a pool's release after its chart. Every profile reads such a name, as each once wrote it.
 pub const POOL_CHART_PREFIX: &str = "kubernetes-nodes-";
 
+/// A built-in renderer of clusters and pools, such as `cozystack-1.6.2`.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Profile {
@@ -59,6 +60,7 @@ pub enum KeySet {
     HealthCheck,
 }
 
+/// The Cozystack chart that a profile follows.
 /// A profile that follows a chart prints numbers and repeated roles as the chart does, and has
 /// fields that the chart lacks only with `poolctl.extensions`.
 #[derive(Debug, Deserialize)]
@@ -164,6 +166,7 @@ pub struct ControlPlane {
     pub secret_volumes: Vec<String>,
 }
 
+/// A Kubernetes release that a profile supports, with its images.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Kubernetes {

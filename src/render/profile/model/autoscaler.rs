@@ -12,6 +12,7 @@ use super::version;
 /// Without it, a group stays below a raised minimum until pods need the room.
 const ENFORCE_MINIMUM: &str = "--enforce-node-group-min-size";
 
+/// The cluster-autoscaler that a release deploys.
 #[derive(Clone, Debug, Serialize)]
 pub struct Autoscaler {
     pub image: String,

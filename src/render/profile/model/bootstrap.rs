@@ -20,6 +20,7 @@ use crate::render::profile::catalog::{BootstrapKind, Profile, Updates};
 /// What v1beta2's schema allows for one kubelet flag's value.
 const FLAG_LENGTH: usize = 1024;
 
+/// What a pool's bootstrap template says.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Bootstrap {
     /// The labels that the node registers with.

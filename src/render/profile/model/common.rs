@@ -13,6 +13,7 @@ use super::talos::Talos;
 use super::version;
 use crate::render::profile::catalog::{BootstrapKind, KeySet, Kubernetes, Profile};
 
+/// The settings that all pools of a release share.
 #[derive(Debug)]
 pub struct Common {
     /// In full, such as `v1.35.6`.

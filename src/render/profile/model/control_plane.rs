@@ -15,7 +15,7 @@ use super::resources;
 use super::target::Target;
 use crate::render::profile::catalog::KeySet;
 
-/// Lists and resources are YAML already, as `toYaml` prints them; an empty list is empty text.
+/// A hosted control plane. Lists and resources are as `toYaml` prints them; an empty list is empty text.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ControlPlane {
     pub version: String,

@@ -15,6 +15,7 @@ use super::release::Release;
 use super::target::Target;
 use crate::values::{self, Chart};
 
+/// The values of a pool's own release, with where each was in the cluster's.
 #[derive(Clone, Debug)]
 pub struct PoolValues {
     /// In the form that the pool chart takes, each with the origin it had.

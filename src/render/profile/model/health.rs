@@ -10,6 +10,7 @@ use super::reader::Reader;
 
 const READY_FALSE_TIMEOUT: &str = "300s";
 
+/// The settings of a pool's MachineHealthCheck.
 #[derive(Clone, Debug, Serialize)]
 pub struct Health {
     /// YAML: a count or a quoted percentage.

@@ -7,6 +7,7 @@ use super::input::group::Kubelet;
 use super::input::scalars::{self, Quantity, Setting};
 use super::reader::{At, Place, Reader};
 
+/// The memory and CPU that the kubelet keeps from pods.
 #[derive(Clone, Debug, Serialize)]
 pub struct Reservations {
     pub system_memory: String,

@@ -18,6 +18,7 @@ use super::reader::Reader;
 use super::scaling::Scaling;
 use crate::render::profile::catalog::Updates;
 
+/// A worker pool, checked and ready for the templates.
 #[derive(Clone, Debug, Serialize)]
 pub struct Pool {
     /// The group's name, such as `md0`.

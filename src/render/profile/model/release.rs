@@ -17,6 +17,7 @@ use super::stock;
 use super::target::Target;
 use crate::values::Chart;
 
+/// A profile's release, checked and ready for the templates.
 #[derive(Clone, Debug)]
 pub struct Release {
     pub target: Target,

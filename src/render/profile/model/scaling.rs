@@ -6,6 +6,7 @@ use super::input::group::Group;
 use super::input::scalars::Count;
 use super::reader::{At, Place, Reader};
 
+/// A pool's replicas and rollout strategy.
 #[derive(Clone, Debug, Serialize)]
 pub struct Scaling {
     /// Between `min` and `max`; otherwise both are the fixed count.

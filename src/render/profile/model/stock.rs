@@ -11,6 +11,7 @@ use super::reader::{Field, Place, Shape};
 use super::target::Target;
 use crate::values::Chart;
 
+/// A value that Cozystack's own chart would treat differently.
 pub struct Difference {
     pub place: Place,
     pub kind: Kind,

@@ -9,6 +9,7 @@ use super::input::{Table, filled};
 use super::reader::{At, Place, Reader};
 use super::version;
 
+/// The Talos release of a pool's machines.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Talos {
     pub version: String,

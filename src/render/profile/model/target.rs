@@ -48,6 +48,7 @@ impl Overrides {
     }
 }
 
+/// A profile's release as it was asked for, before its values are checked.
 #[derive(Clone, Debug)]
 pub struct Target {
     pub release: At<String>,

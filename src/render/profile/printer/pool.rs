@@ -14,7 +14,7 @@ use crate::render::profile::model::Pool;
 const JOB_STEM_LENGTH: usize = 56;
 
 /// A pool's bootstrap template, and the objects that bring it about.
-struct Bootstrap {
+struct BootstrapObjects {
     template: Template<'static>,
     objects: Vec<Rendered>,
 }
@@ -45,7 +45,7 @@ impl Printer<'_> {
     fn pool_with(
         &self,
         model: &Pool,
-        talos: fn(&Self, &Pool, &Value) -> Result<Bootstrap>,
+        talos: fn(&Self, &Pool, &Value) -> Result<BootstrapObjects>,
     ) -> Result<(Vec<Rendered>, Vec<Rendered>)> {
         let release = &self.context;
         let pool = &Value::from(Serde(model));
@@ -76,7 +76,7 @@ impl Printer<'_> {
         Template::new(self.profile.bootstrap.kind.template_kind(), version, name)
     }
 
-    fn kubeadm(&self, model: &Pool, pool: &Value) -> Result<Bootstrap> {
+    fn kubeadm(&self, model: &Pool, pool: &Value) -> Result<BootstrapObjects> {
         let (release, settings) = (&self.context, &self.profile.bootstrap);
         let version = self.release.api_version.as_ref();
         let body_in = |api_version: &str| self.engine.text(&settings.template, context! { release, pool, api_version });
@@ -85,7 +85,7 @@ impl Printer<'_> {
         let template = self.bootstrap_template(model, version, &first);
         let body = if version == "v1beta1" { first } else { body_in(version)? };
         let objects = self.template_object(&template, context! { body, always_kept => settings.always_kept })?;
-        Ok(Bootstrap { template, objects })
+        Ok(BootstrapObjects { template, objects })
     }
 
     /// A pool's machine configuration, and the template that will hold it.
@@ -95,15 +95,15 @@ impl Printer<'_> {
         Ok((config, template))
     }
 
-    fn talos_settings(&self, model: &Pool, pool: &Value) -> Result<Bootstrap> {
+    fn talos_settings(&self, model: &Pool, pool: &Value) -> Result<BootstrapObjects> {
         let (config, template) = self.talos_config(model, pool)?;
         let version = model.bootstrap.talos.as_ref().map(|talos| talos.version.to_string()).unwrap_or_default();
         let key = self.key(TALOS_TEMPLATE, &model.object);
         let settings = Rendered { key, text: format!("# Talos {version}\n{config}"), file: self.files.jobs.into() };
-        Ok(Bootstrap { template, objects: vec![settings] })
+        Ok(BootstrapObjects { template, objects: vec![settings] })
     }
 
-    fn talos(&self, model: &Pool, pool: &Value) -> Result<Bootstrap> {
+    fn talos(&self, model: &Pool, pool: &Value) -> Result<BootstrapObjects> {
         let (engine, release, file) = (self.engine, &self.context, self.files.jobs);
         let (config, template) = self.talos_config(model, pool)?;
         let recreates = model.updates == Updates::InPlace;
@@ -120,6 +120,6 @@ impl Printer<'_> {
             let keys = [ROLE, ROLE_BINDING].map(|kind| self.key(kind, &name));
             objects.extend(engine.objects("talos/recreate.yaml", context! { name, ..context }, file, keys)?);
         }
-        Ok(Bootstrap { template, objects })
+        Ok(BootstrapObjects { template, objects })
     }
 }

@@ -31,6 +31,7 @@ pub enum Scope {
     Everything,
 }
 
+/// What a release renders: its pools, and the control plane and autoscaler around them.
 #[derive(Default)]
 pub struct Parts {
     pub cluster: String,
@@ -40,6 +41,7 @@ pub struct Parts {
     pub tenants: Vec<String>,
 }
 
+/// What is known of a release before its pools are read.
 pub struct Context<'a> {
     pub target: &'a Target,
     pub common: &'a Common,

@@ -22,6 +22,7 @@ use crate::render::profile::catalog::Profile;
 
 const PROVIDERS: [&Provider; 4] = [&kubevirt::PROVIDER, &vsphere::PROVIDER, &docker::PROVIDER, &cloudstack::PROVIDER];
 
+/// An infrastructure provider that profiles can render machines for.
 pub struct Provider {
     pub name: &'static str,
     /// The machine template's kind.

@@ -25,6 +25,7 @@ pub enum Shape {
     Machine,
 }
 
+/// A declared values key.
 #[derive(Debug)]
 pub struct Field {
     pub key: &'static str,

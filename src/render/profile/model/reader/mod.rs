@@ -22,6 +22,7 @@ pub trait Read: Sized {
     fn shape() -> Shape;
 }
 
+/// A reader of values for one profile, which collects every error.
 pub struct Reader<'a> {
     pub profile: &'static Profile,
     extensions: bool,

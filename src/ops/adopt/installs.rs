@@ -10,7 +10,8 @@ use super::flux::{HelmRelease, ORIGIN_NAME, ORIGIN_NAMESPACE};
 use super::stored::Stored;
 use crate::sources::kubectl::Kubectl;
 
-pub struct Side {
+/// A release that a pool leaves or joins: what Helm has stored of it, and who manages it.
+pub struct HelmInstall {
     pub name: String,
     pub stored: Stored,
     pub storage_namespace: String,
@@ -27,7 +28,7 @@ pub struct Leftovers {
     pub storage_namespace: String,
 }
 
-impl Side {
+impl HelmInstall {
     /// Whether Flux manages the release, or did until its HelmRelease was deleted.
     pub fn is_fluxs(&self) -> bool {
         self.flux.is_some() || self.stored.objects.iter().any(|object| object.label(ORIGIN_NAME).is_some())
@@ -51,7 +52,7 @@ impl Side {
 }
 
 /// Finds releases, in the cluster or in saved state.
-pub struct Finder<'a> {
+pub struct InstallFinder<'a> {
     /// With saved state there is none.
     kubectl: Option<&'a Kubectl>,
     storage_namespace: Option<&'a str>,
@@ -60,7 +61,7 @@ pub struct Finder<'a> {
     implied: HashMap<(String, String), Stored>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> InstallFinder<'a> {
     pub fn offline(state: &State) -> Self {
         let saved = state.objects.iter().filter_map(HelmRelease::of);
         let implied = pools(state).filter_map(HelmRelease::implied_by);
@@ -90,7 +91,7 @@ impl<'a> Finder<'a> {
         Ok(Self { kubectl: Some(kubectl), storage_namespace, helm_releases, implied: HashMap::new() })
     }
 
-    pub fn side(&mut self, namespace: &str, name: &str) -> Result<Side> {
+    pub fn side(&mut self, namespace: &str, name: &str) -> Result<HelmInstall> {
         let flux = self.helm_releases.iter().find(|release| release.manages(namespace, name)).cloned();
         let storage = self.storage_namespace.or(flux.as_ref().map(HelmRelease::storage_namespace));
         // The records of a HelmRelease that has gone are most likely where Flux keeps its neighbours'.
@@ -103,7 +104,7 @@ impl<'a> Finder<'a> {
         let mut storage_namespace = storage.unwrap_or(namespace).to_owned();
         let Some(kubectl) = self.kubectl else {
             let stored = self.implied.remove(&(namespace.to_owned(), name.to_owned())).unwrap_or_default();
-            return Ok(Side { name: name.to_owned(), stored, storage_namespace, flux });
+            return Ok(HelmInstall { name: name.to_owned(), stored, storage_namespace, flux });
         };
         let read = |storage: &str| {
             Stored::from_secrets(kubectl.list(
@@ -120,7 +121,7 @@ impl<'a> Finder<'a> {
             stored = read(other)?;
             storage_namespace = other.to_owned();
         }
-        Ok(Side { name: name.to_owned(), stored, storage_namespace, flux })
+        Ok(HelmInstall { name: name.to_owned(), stored, storage_namespace, flux })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The files for one running release, and the ways in which they might be rendered.
+//! The files for one running release, and the candidates in which they might be rendered.
 
 use std::path::PathBuf;
 
@@ -19,7 +19,8 @@ use crate::values::Chart;
 /// A file's path within the output folder, and its contents.
 pub type File = (PathBuf, Vec<u8>);
 
-pub struct Draft {
+/// The files that `import` writes for one release, and the profiles or chart that might render it.
+pub struct ReleaseFiles {
     pub id: Id,
     /// A resource, or plain values.
     document: Node,
@@ -27,12 +28,13 @@ pub struct Draft {
     values_at: &'static str,
     chart_version: Option<String>,
     /// The likeliest first.
-    ways: Vec<Way>,
+    candidates: Vec<Candidate>,
     /// Which of them is being tried.
     attempt: usize,
 }
 
-enum Way {
+/// What might have rendered a running release.
+enum Candidate {
     Profile(&'static str),
     /// The chart that Helm has stored.
     Chart {
@@ -41,7 +43,7 @@ enum Way {
     },
 }
 
-impl Draft {
+impl ReleaseFiles {
     pub fn new(id: Id, running: Running, warnings: &mut Warnings) -> Result<Self> {
         // The names become a path.
         if !names::is_dns_label(&id.namespace) || !names::is_subdomain(&id.name) {
@@ -51,7 +53,7 @@ impl Draft {
             ))
             .into());
         }
-        let ways = ways(&running);
+        let candidates = candidates(&running);
         let (mut document, values_at) = match (running.resource, &running.record) {
             (Some(resource), _) if resource.get("kind").text() == HELM_RELEASE.kind => (resource, "spec.values"),
             (Some(resource), _) => (resource, "spec"),
@@ -76,17 +78,17 @@ impl Draft {
             ));
             warnings.push(warning.help("give them to Helm from wherever you keep secrets"));
         }
-        Ok(Self { id, document, values_at, chart_version: running.chart_version, ways, attempt: 0 })
+        Ok(Self { id, document, values_at, chart_version: running.chart_version, candidates, attempt: 0 })
     }
 
-    /// Goes on to the next way, if there is one.
+    /// Goes on to the next candidate, if there is one.
     pub fn try_next(&mut self) -> bool {
-        let has_next = self.attempt + 1 < self.ways.len();
+        let has_next = self.attempt + 1 < self.candidates.len();
         self.attempt += usize::from(has_next);
         has_next
     }
 
-    /// Goes back to the likeliest way.
+    /// Goes back to the likeliest candidate.
     pub fn give_up(&mut self) {
         self.attempt = 0;
     }
@@ -99,14 +101,14 @@ impl Draft {
             ("namespace", self.id.namespace.as_str().into()),
         ]);
         let mut document = self.document.clone();
-        match &self.ways[self.attempt] {
-            Way::Profile(name) => {
+        match &self.candidates[self.attempt] {
+            Candidate::Profile(name) => {
                 entry.set("profile", *name);
                 if let Some(version) = self.chart_version.as_deref().filter(|version| *version != "0.0.0") {
                     values_in(&mut document, self.values_at).entry("poolctl").set("chartVersion", version);
                 }
             }
-            Way::Chart { folder, files: own } => {
+            Candidate::Chart { folder, files: own } => {
                 entry.set("chart", folder.as_str());
                 files.extend(own.iter().map(|(path, contents)| (PathBuf::from(folder).join(path), contents.clone())));
             }
@@ -128,7 +130,7 @@ fn values_in<'a>(document: &'a mut Node, keys: &str) -> &'a mut Node {
     values
 }
 
-fn ways(running: &Running) -> Vec<Way> {
+fn candidates(running: &Running) -> Vec<Candidate> {
     let values = running
         .record
         .as_ref()
@@ -144,13 +146,13 @@ fn ways(running: &Running) -> Vec<Way> {
     };
     let mut profiles: Vec<&'static str> = catalog::all().filter(may_be_it).map(|profile| profile.name).collect();
     profiles.sort_by_key(|name| (named.is_none_or(|profile| profile.name != *name), *name != catalog::DEFAULT));
-    let mut ways: Vec<Way> = profiles.into_iter().map(Way::Profile).collect();
+    let mut candidates: Vec<Candidate> = profiles.into_iter().map(Candidate::Profile).collect();
 
-    let Some(record) = &running.record else { return ways };
+    let Some(record) = &running.record else { return candidates };
     // A chart that Helm has not stored whole is named all the same, and its plan says that it is missing.
     let files = record.chart_files().unwrap_or_default();
-    if files.is_empty() && !ways.is_empty() {
-        return ways;
+    if files.is_empty() && !candidates.is_empty() {
+        return candidates;
     }
     let (name, version) = (record.chart().get("name").text(), record.chart().get("version").text());
     // Two charts may share a name and a version, and differ.
@@ -165,11 +167,11 @@ fn ways(running: &Running) -> Vec<Way> {
         .map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '-' })
         .collect();
     let is_built_in = named.is_some() || Chart::named(name).is_some();
-    ways.insert(
-        if is_built_in { ways.len() } else { 0 },
-        Way::Chart { folder: format!("charts/{stem}-{}", &digest[..6]), files },
+    candidates.insert(
+        if is_built_in { candidates.len() } else { 0 },
+        Candidate::Chart { folder: format!("charts/{stem}-{}", &digest[..6]), files },
     );
-    ways
+    candidates
 }
 
 fn remove_secrets(node: &mut Node, path: &mut FieldPath, removed: &mut Vec<FieldPath>) {
