@@ -14,6 +14,7 @@ use crate::sources::fleet::CONFIG;
 use crate::sources::gitops::Shelf;
 use crate::values::{SetFlag, SetKind};
 
+/// The flags that give a release its values.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Values")]
 pub struct ValuesArgs {
@@ -49,6 +50,7 @@ pub struct ValuesArgs {
     strict: bool,
 }
 
+/// The flags that give templates and state.
 #[derive(clap::Args)]
 pub struct RenderingArgs {
     /// A folder of templates that override the embedded ones by name
@@ -58,6 +60,7 @@ pub struct RenderingArgs {
     state: StateArgs,
 }
 
+/// The flags for values, templates and state together.
 #[derive(clap::Args)]
 pub struct InputArgs {
     #[command(flatten)]
@@ -66,7 +69,7 @@ pub struct InputArgs {
     rendering: RenderingArgs,
 }
 
-/// Lets a command that takes values take a whole fleet in their place.
+/// The flags that name a whole fleet in place of values.
 #[derive(clap::Args)]
 pub struct FleetArgs {
     /// Take the releases of a poolctl.yaml; plan and parity take ./poolctl.yaml when no values are given

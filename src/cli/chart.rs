@@ -10,6 +10,7 @@ use crate::ops::input::Input;
 use crate::sources::charts::{self, NamedChart};
 use crate::values::Chart;
 
+/// A release's name and chart, as Helm takes them.
 #[derive(clap::Args)]
 pub struct ReleaseArgs {
     /// The release's name [default: poolctl.release in the values]
@@ -20,6 +21,7 @@ pub struct ReleaseArgs {
     flags: ChartFlags,
 }
 
+/// The flags that say what a chart sees.
 #[derive(clap::Args)]
 pub struct ChartFlags {
     /// The version of Kubernetes that a chart sees [default: 1.36.0]

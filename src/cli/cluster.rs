@@ -7,6 +7,7 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use crate::sources::kubectl::Kubectl;
 use crate::sources::live::StateSource;
 
+/// The flags that choose kubectl's cluster.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
 pub struct KubectlArgs {
@@ -18,6 +19,7 @@ pub struct KubectlArgs {
     kubeconfig: Option<PathBuf>,
 }
 
+/// The flags that say where the state comes from.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
 pub struct StateArgs {

@@ -15,6 +15,7 @@ pub const ERROR: u8 = 2;
 /// What a pipe takes in one write.
 const PIPE_BYTES: usize = 64 << 10;
 
+/// A report's format.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
@@ -22,6 +23,7 @@ pub enum Format {
     Json,
 }
 
+/// A report's format, where it can be Markdown too.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum RichFormat {
     #[default]
@@ -77,6 +79,7 @@ fn open_log(path: &Path) -> Option<File> {
     options.create(true).append(true).open(path).ok()
 }
 
+/// Standard error, and the warnings that wait to be shown on it.
 pub struct Ui {
     pub warnings: Warnings,
     pub strict: bool,

@@ -31,6 +31,7 @@ fn action_parser() -> impl TypedValueParser<Value = Action> {
     })
 }
 
+/// The flags of the gate.
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("gate").args(["deny", "max_replaced"]).multiple(true))]
 pub struct GateArgs {
@@ -51,6 +52,7 @@ impl GateArgs {
     }
 }
 
+/// The flags of the gate and of a plan's report.
 #[derive(clap::Args)]
 pub struct VerdictArgs {
     #[command(flatten)]

@@ -3,7 +3,7 @@
 use poolctl_base::text;
 
 use super::{row, table};
-use crate::ops::nodes::{Edit, Keeper, NodePlan};
+use crate::ops::nodes::{Keeper, NodeChange, NodePlan};
 
 pub fn text(plans: &[NodePlan], applied: bool) -> String {
     let all = text::count(plans.len(), "node");
@@ -41,7 +41,7 @@ pub fn lines(plan: &NodePlan) -> Vec<String> {
     lines
 }
 
-fn describe(edit: &Edit) -> String {
+fn describe(edit: &NodeChange) -> String {
     let mut words = format!("{} {} {}", edit.action, edit.kind, edit.value.replace('\n', "\\n"));
     if edit.evicts() {
         words.push_str("  (evicts pods that don't tolerate it)");

@@ -7,7 +7,7 @@ use poolctl_base::source::{Mark, Source, SourceKind, Span};
 use poolctl_base::yaml::{Node, Value, json};
 use poolctl_base::{limits, text};
 
-/// In the order that Helm applies them, whatever their order on the command line.
+/// Which `--set` flag it is. They are in the order that Helm applies them, whatever the command line's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SetKind {
     Json,
@@ -20,6 +20,7 @@ pub enum SetKind {
 /// Gives the text of a file that `--set-file` names.
 pub type ReadFile<'a> = dyn Fn(&str) -> Result<String> + 'a;
 
+/// One `--set` flag, of any kind, with its argument.
 #[derive(Clone, Debug)]
 pub struct SetFlag {
     pub kind: SetKind,
@@ -60,11 +61,13 @@ impl SetFlag {
     }
 }
 
+/// One step of a key such as `a.b[0]`.
 enum Step {
     Key(String),
     Index(usize),
 }
 
+/// A reader of one flag's assignments.
 struct Parser<'a> {
     flag: &'a SetFlag,
     read_file: &'a ReadFile<'a>,

@@ -7,8 +7,9 @@ use poolctl_base::text;
 use serde::{Deserialize, Serialize};
 
 use super::http::Fields;
-use crate::ops::edit::{Draft, Label, Scale, Taint};
+use crate::ops::edit::{Description, Label, Scale, Taint};
 
+/// A form's fields, as they were typed.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Form {
@@ -54,10 +55,10 @@ const FIELDS: [(&str, &str); 10] = [
 ];
 
 impl Form {
-    pub fn of(draft: &Draft) -> Self {
+    pub fn of(description: &Description) -> Self {
         let number = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
         // Both ways to size a group are filled in, so that switching starts from what is there.
-        let (sizing, min, max) = match draft.scale {
+        let (sizing, min, max) = match description.scale {
             Some(Scale::Fixed(count)) => ("fixed", Some(count), Some(count)),
             Some(Scale::Bounds { min, max }) => ("auto", min, max),
             None => ("", None, None),
@@ -75,12 +76,12 @@ impl Form {
             min: number(min),
             max: number(max),
             replicas: number(min),
-            machine: draft.machine.clone(),
-            disk: draft.disk_size.clone(),
-            updates: draft.node_updates.clone(),
-            roles: draft.roles.join(", "),
-            labels: draft.labels.iter().map(label).collect(),
-            taints: draft.taints.iter().map(taint).collect(),
+            machine: description.machine.clone(),
+            disk: description.disk_size.clone(),
+            updates: description.node_updates.clone(),
+            roles: description.roles.join(", "),
+            labels: description.labels.iter().map(label).collect(),
+            taints: description.taints.iter().map(taint).collect(),
         }
     }
 
@@ -112,7 +113,7 @@ impl Form {
         serde_json::from_str(text).ok()
     }
 
-    pub fn draft(&self) -> Result<Draft> {
+    pub fn description(&self) -> Result<Description> {
         let scale = match self.sizing.as_str() {
             "" => None,
             "fixed" => Some(Scale::Fixed(number(&self.replicas, "replicas")?)),
@@ -123,7 +124,7 @@ impl Form {
         };
         let label = |row: &Row| Label { key: row.key.clone(), value: Some(row.value.clone()) };
         let taint = |row: &Row| Taint { key: row.key.clone(), value: row.value.clone(), effect: row.effect.clone() };
-        Ok(Draft {
+        Ok(Description {
             scale,
             machine: self.machine.clone(),
             disk_size: self.disk.clone(),

@@ -5,6 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 const UNSAFE_IN_A_STEP: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
+/// A browser's request that has been admitted.
 pub struct Request {
     pub is_post: bool,
     /// The steps of the path, after the token.
@@ -17,6 +18,7 @@ pub struct Request {
 #[derive(Default)]
 pub struct Fields(Vec<(String, String)>);
 
+/// The answer to a request.
 pub struct Reply {
     pub status: StatusCode,
     pub content_type: &'static str,

@@ -1,7 +1,7 @@
 //! The page: routes, forms and templates. It calls the operations that the command line calls, and has no rule of its own.
 
+mod access;
 mod form;
-mod guard;
 mod http;
 mod pages;
 mod routes;
@@ -12,7 +12,7 @@ mod templates;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
-use guard::Guard;
+use access::Access;
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use store::Store;
 use templates::Templates;
@@ -22,7 +22,7 @@ use crate::ops::overview::Setup;
 /// What every request is answered from.
 struct App {
     setup: Setup,
-    guard: Guard,
+    access: Access,
     store: Arc<Store>,
     templates: Templates,
 }
@@ -36,9 +36,9 @@ pub fn serve(setup: Setup, announce: &mut dyn FnMut(&str) -> Result<()>) -> Resu
         error.help("choose another with --port, or leave that out")
     };
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, setup.port)).map_err(failed)?;
-    let guard = Guard::new(listener.local_addr().map_err(failed)?.port())?;
-    announce(&guard.address())?;
-    let templates = Templates::new(guard.root(), setup.is_read_only);
-    let served = server::run(listener, App { setup, guard, store, templates });
+    let access = Access::new(listener.local_addr().map_err(failed)?.port())?;
+    announce(&access.address())?;
+    let templates = Templates::new(access.root(), setup.is_read_only);
+    let served = server::run(listener, App { setup, access, store, templates });
     served.map_err(|error| Diagnostic::error(format!("cannot serve the page: {error}")).into())
 }

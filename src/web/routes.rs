@@ -11,7 +11,7 @@ pub fn answer(app: &App, request: &Request) -> Reply {
     {
         return asset;
     }
-    let visit = Visit { app, request, snapshot: app.store.current() };
+    let visit = Visit { app, request, reading: app.store.current() };
     if request.is_post && app.setup.is_read_only {
         return visit.read_only();
     }
@@ -20,7 +20,7 @@ pub fn answer(app: &App, request: &Request) -> Reply {
         ["clusters", id, rest @ ..] => (id, rest),
         _ => return visit.not_found("There is no such page."),
     };
-    let Some(cluster) = visit.snapshot.overview.find(id) else {
+    let Some(cluster) = visit.reading.overview.find(id) else {
         return visit.not_found("The files have no such cluster. It may have been renamed or removed.");
     };
     let (group, task) = match *rest {

@@ -57,7 +57,7 @@ pub fn run(listener: std::net::TcpListener, app: App) -> std::io::Result<()> {
 
 async fn answer(app: Arc<App>, request: hyper::Request<Incoming>) -> Reply {
     let (head, body) = request.into_parts();
-    let path = match app.guard.admit(&head) {
+    let path = match app.access.admit(&head) {
         Ok(path) => path,
         Err(refusal) => return refusal,
     };

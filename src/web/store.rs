@@ -21,14 +21,15 @@ const LIVE_PAUSE: Duration = Duration::from_secs(4);
 /// Values can lead to files that they don't name, so they are read again this often in any case.
 const VALUES_LIFE: Duration = Duration::from_secs(15);
 
+/// The files and the state that the page shows, read again as they change.
 pub struct Store {
     input: Input,
-    held: Mutex<Held>,
+    cache: Mutex<Cache>,
 }
 
-/// All that one page is made from.
+/// The files and the state as they were last read: all that one page is made from.
 #[derive(Clone, Default)]
-pub struct Snapshot {
+pub struct Reading {
     pub overview: Arc<Overview>,
     /// Why the fleet's configuration cannot be read. The overview is then the last one that could.
     pub config_error: Option<Error>,
@@ -37,9 +38,10 @@ pub struct Snapshot {
     pub sightings: Sightings,
 }
 
+/// The last reading, and what tells whether it is still good.
 #[derive(Default)]
-struct Held {
-    snapshot: Snapshot,
+struct Cache {
+    reading: Reading,
     /// It remembers the objects of the state files, until one of those changes.
     input: Option<Input>,
     members: Arc<Vec<Member>>,
@@ -68,8 +70,8 @@ fn stamps(files: Vec<PathBuf>) -> Vec<Stamp> {
 impl Store {
     /// Fails if the configuration or a state file cannot be read, as there is then no earlier one to show.
     pub fn open(input: Input) -> Result<Arc<Self>> {
-        let store = Arc::new(Self { input, held: Mutex::default() });
-        let Snapshot { config_error, state_errors, .. } = store.current();
+        let store = Arc::new(Self { input, cache: Mutex::default() });
+        let Reading { config_error, state_errors, .. } = store.current();
         if let Some(error) = config_error.or(state_errors.into_values().next()) {
             return Err(error);
         }
@@ -86,67 +88,68 @@ impl Store {
         Ok(store)
     }
 
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn current(&self) -> Snapshot {
-        let mut held = self.held();
+    pub fn current(&self) -> Reading {
+        let mut cache = self.cache();
         // The stamps are taken first, so that a write during the reading is noticed the next time.
         let (values, state) = (stamps(members::files(&self.input)), stamps(self.input.state.paths()));
-        let is_old = held.read_at.is_none_or(|time| time.elapsed() > VALUES_LIFE);
-        if !is_old && values == held.values && state == held.state {
-            return held.snapshot.clone();
+        let is_old = cache.read_at.is_none_or(|time| time.elapsed() > VALUES_LIFE);
+        if !is_old && values == cache.values && state == cache.state {
+            return cache.reading.clone();
         }
-        if state != held.state || held.input.is_none() {
-            held.input = Some(Input { state: self.input.state.unread(), ..self.input.clone() });
+        if state != cache.state || cache.input.is_none() {
+            cache.input = Some(Input { state: self.input.state.unread(), ..self.input.clone() });
         }
-        let input = held.input.clone().unwrap_or_default();
+        let input = cache.input.clone().unwrap_or_default();
         match members::read(&input) {
-            Ok(members) => (held.members, held.snapshot.config_error) = (Arc::new(members), None),
-            Err(error) => held.snapshot.config_error = Some(error),
+            Ok(members) => (cache.members, cache.reading.config_error) = (Arc::new(members), None),
+            Err(error) => cache.reading.config_error = Some(error),
         }
-        let has_new_context = held.members.iter().any(|member| !held.snapshot.sightings.contains_key(member.context()));
-        if input.state.is_given() && !input.state.live && (state != held.state || has_new_context) {
-            for site in members::sites(&held.members) {
-                held.take(&site, Sighting::of(&site, PATIENCE));
+        let has_new_context =
+            cache.members.iter().any(|member| !cache.reading.sightings.contains_key(member.context()));
+        if input.state.is_given() && !input.state.live && (state != cache.state || has_new_context) {
+            for site in members::sites(&cache.members) {
+                cache.take(&site, Sighting::of(&site, PATIENCE));
             }
         }
-        (held.values, held.state, held.read_at) = (values, state, Some(Instant::now()));
-        held.assemble();
-        held.snapshot.clone()
+        (cache.values, cache.state, cache.read_at) = (values, state, Some(Instant::now()));
+        cache.assemble();
+        cache.reading.clone()
     }
 
     /// Has the next page read the files again, however coarse the disk's clock is.
     pub fn forget(&self) {
-        self.held().read_at = None;
+        self.cache().read_at = None;
     }
 
     fn read_live(&self) {
-        let members = self.held().members.clone();
+        let members = self.cache().members.clone();
         for site in members::sites(&members) {
             let sighting = Sighting::of(&site, PATIENCE);
-            let mut held = self.held();
-            held.take(&site, sighting);
-            held.assemble();
+            let mut cache = self.cache();
+            cache.take(&site, sighting);
+            cache.assemble();
         }
     }
 }
 
-impl Held {
+impl Cache {
     fn take(&mut self, site: &Site, sighting: Result<Sighting>) {
-        let (snapshot, context) = (&mut self.snapshot, &site.context);
+        let (reading, context) = (&mut self.reading, &site.context);
         match sighting {
             Ok(sighting) => {
-                snapshot.sightings.insert(context.clone(), Arc::new(sighting));
-                snapshot.state_errors.remove(context);
+                reading.sightings.insert(context.clone(), Arc::new(sighting));
+                reading.state_errors.remove(context);
             }
-            Err(error) => drop(snapshot.state_errors.insert(context.clone(), error)),
+            Err(error) => drop(reading.state_errors.insert(context.clone(), error)),
         }
     }
 
     fn assemble(&mut self) {
-        let snapshot = &mut self.snapshot;
-        snapshot.overview = Arc::new(Overview::new(&self.members, &snapshot.sightings, &snapshot.overview));
+        let reading = &mut self.reading;
+        reading.overview = Arc::new(Overview::new(&self.members, &reading.sightings, &reading.overview));
     }
 }

@@ -11,6 +11,7 @@ use super::http::{self, Reply};
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/templates");
 
+/// The pages' HTML templates.
 pub struct Templates(Environment<'static>);
 
 pub fn asset(name: &str) -> Option<Reply> {

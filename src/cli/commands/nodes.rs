@@ -22,11 +22,11 @@ enum Command {
     ///
     /// kubectl must reach the workload cluster, where the Nodes are.
     #[command(after_help = EXAMPLE)]
-    Sync(Sync),
+    Sync(SyncArgs),
 }
 
 #[derive(clap::Args)]
-struct Sync {
+struct SyncArgs {
     /// The release's name [default: poolctl.release in the values]
     release: Option<String>,
     /// Make the changes; the status is 1 if one cannot be made to last

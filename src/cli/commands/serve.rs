@@ -9,7 +9,7 @@ use crate::cli::ui::{Outcome, Ui};
 use crate::ops::overview::{Setup, Workload};
 use crate::sources::kubectl::Kubectl;
 
-/// Serves the page until the process ends, and calls its second argument with the address once it listens.
+/// The page's server. It runs until the process ends, and calls its second argument with the address once it listens.
 /// It is handed in, as neither front end knows the other.
 pub type Server = fn(Setup, &mut dyn FnMut(&str) -> Result<()>) -> Result<()>;
 

@@ -6,6 +6,7 @@ use poolctl_base::yaml::Node;
 
 use super::settings::Label;
 
+/// The changes to one group, in the keys of its values.
 pub struct Changes {
     /// A map of keys to their new values; null removes the key.
     pub fields: Node,

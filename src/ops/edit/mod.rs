@@ -2,10 +2,10 @@
 //! and then a save.
 
 mod changes;
-mod draft;
+mod description;
+mod destination;
 mod gpus;
 mod groups;
-mod home;
 mod settings;
 
 use std::collections::BTreeSet;
@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use changes::{Taint, TaintMatch};
-pub use draft::{Choices, Draft, MachineChoice};
+pub use description::{Choices, Description, MachineChoice};
 use groups::Groups;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::encoding::{self, Encoding};
@@ -37,6 +37,7 @@ use crate::sources::write::{self, Change};
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag};
 
+/// An edit of one group, and the files that it is made to.
 pub struct Request {
     pub input: Input,
     /// The group to edit; without one, the default group.
@@ -46,6 +47,7 @@ pub struct Request {
     pub shared: Vec<PathBuf>,
 }
 
+/// What is done to a group.
 pub enum Edit {
     Add(Settings),
     Set(Settings),
@@ -67,13 +69,14 @@ pub struct Preview {
     edited: usize,
 }
 
+/// A values file as it was read.
 struct ValuesFile {
     path: PathBuf,
     source: Arc<Source>,
     encoding: Encoding,
 }
 
-/// While this lasts, no other poolctl changes the files of a request.
+/// A lock on the folders of a request's files: while it lasts, no other poolctl changes them.
 pub struct Lock {
     _folders: Vec<Option<File>>,
 }
@@ -100,13 +103,13 @@ pub fn preview(request: &Request, warnings: &mut Warnings) -> Result<Preview> {
     let release = &old.releases[0];
     let name = request.group_in(release)?;
     let is_shared = |file: usize| request.shared.contains(&paths[file]);
-    let home = home::find(&sources, release, name, is_shared)?;
+    let destination = destination::find(&sources, release, name, is_shared)?;
     check_not_overridden(&input.values.flags, release, name)?;
 
-    let source = &files[home.file].source;
-    let mut editor = Editor::new(&source.name, &source.text, home.document, home.base)?;
-    request.edit.make(&mut Groups { editor: &mut editor, release, beneath: &home.beneath }, name)?;
-    sources[home.file] = Source::new(&source.name, editor.text(), SourceKind::Values);
+    let source = &files[destination.file].source;
+    let mut editor = Editor::new(&source.name, &source.text, destination.document, destination.base)?;
+    request.edit.make(&mut Groups { editor: &mut editor, release, beneath: &destination.beneath }, name)?;
+    sources[destination.file] = Source::new(&source.name, editor.text(), SourceKind::Values);
 
     let new = Release::read(target(input, &sources, warnings)?, &old.state, Scope::Pools, warnings)?;
     let fallback = model::fallback_warning();
@@ -118,7 +121,7 @@ pub fn preview(request: &Request, warnings: &mut Warnings) -> Result<Preview> {
     if editor.text() != source.text && !matches!(request.edit, Edit::SetNode { .. }) {
         warnings.extend(doubt(&editor, release, name, &plan.rows));
     }
-    Ok(Preview { plan, new_text: editor.text().to_owned(), files, edited: home.file })
+    Ok(Preview { plan, new_text: editor.text().to_owned(), files, edited: destination.file })
 }
 
 impl Preview {

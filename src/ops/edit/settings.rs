@@ -8,7 +8,7 @@ use super::gpus;
 use crate::render::profile::catalog::KeySet;
 use crate::render::profile::model::Release;
 
-/// Whatever is left out stays as it is.
+/// What a user wants of a group. Whatever is left out stays as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub scale: Option<Scale>,
@@ -26,6 +26,7 @@ pub struct Settings {
     pub remove_roles: Vec<String>,
 }
 
+/// How many nodes a group has.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scale {
     Fixed(u32),
@@ -36,6 +37,7 @@ pub enum Scale {
     },
 }
 
+/// A node label to set or to remove.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Label {
     pub key: String,

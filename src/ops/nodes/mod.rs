@@ -10,7 +10,7 @@ use membership::Membership;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_planner::k8s::{MACHINE, Object};
-pub use sync::{Edit, Keeper, NodePlan};
+pub use sync::{Keeper, NodeChange, NodePlan};
 
 use super::input::{self, Input};
 use crate::render::profile::model::{Pool, Release, Scope};
@@ -20,6 +20,7 @@ use crate::sources::needs::Needs;
 /// How often a Node that others keep writing is read and tried again.
 const ATTEMPTS: usize = 8;
 
+/// What `nodes sync` is asked for.
 pub struct Request {
     /// Its kubectl must reach the workload cluster, where the Nodes are.
     pub input: Input,
@@ -30,10 +31,11 @@ pub struct Request {
 /// The running Nodes of the groups that were asked for.
 pub struct Nodes {
     kubectl: Kubectl,
-    members: Vec<Member>,
+    members: Vec<GroupNode>,
 }
 
-struct Member {
+/// A running Node and its group.
+struct GroupNode {
     node: Object,
     pool: Pool,
 }
@@ -61,7 +63,7 @@ pub fn find_through(workload: &Kubectl, request: &Request, warnings: &mut Warnin
     let mut members = Vec::new();
     for node in live {
         if let Some(pool) = membership.pool_of(&node) {
-            members.push(Member { node, pool: pool.clone() });
+            members.push(GroupNode { node, pool: pool.clone() });
         }
     }
     if members.is_empty() {
@@ -74,7 +76,7 @@ pub fn find_through(workload: &Kubectl, request: &Request, warnings: &mut Warnin
 }
 
 /// The values may have settings for a Node by its name, and that Node may be gone.
-fn warn_of_absent_nodes(release: &Release, members: &[Member], warnings: &mut Warnings) {
+fn warn_of_absent_nodes(release: &Release, members: &[GroupNode], warnings: &mut Warnings) {
     let found: HashSet<(&String, &String)> =
         members.iter().map(|member| (&member.pool.name, &member.node.name)).collect();
     for pool in &release.pools {
@@ -121,7 +123,7 @@ pub fn fingerprint(plans: &[NodePlan]) -> String {
     text::fingerprint(&plans)
 }
 
-fn patch(kubectl: &Kubectl, Member { mut node, pool }: Member) -> Result<Option<NodePlan>> {
+fn patch(kubectl: &Kubectl, GroupNode { mut node, pool }: GroupNode) -> Result<Option<NodePlan>> {
     let mut attempt = 1;
     loop {
         let plan = sync::plan(&node, &pool);

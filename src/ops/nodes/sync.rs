@@ -13,8 +13,9 @@ use crate::render::profile::model::{NodeSettings, Pool, Taint};
 const OWN_LABELS: &str = "poolctl/labels";
 const OWN_TAINTS: &str = "poolctl/taints";
 
+/// One label or taint that a Node gains, loses or has changed.
 #[derive(Clone, Debug, Serialize)]
-pub struct Edit {
+pub struct NodeChange {
     /// `add`, `change` or `remove`.
     pub action: &'static str,
     /// `label` or `taint`.
@@ -23,17 +24,18 @@ pub struct Edit {
     pub value: String,
 }
 
-impl Edit {
+impl NodeChange {
     /// Whether it drives off the pods that don't tolerate it.
     pub fn evicts(&self) -> bool {
         self.action != "remove" && self.value.ends_with(":NoExecute")
     }
 }
 
+/// A change that is not made, and the controller that would undo it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Skipped {
     #[serde(flatten)]
-    pub edit: Edit,
+    pub edit: NodeChange,
     #[serde(rename = "keptBy")]
     pub kept_by: Keeper,
 }
@@ -48,11 +50,12 @@ pub enum Keeper {
     ClusterApi,
 }
 
+/// What one Node needs to have its group's labels and taints.
 #[derive(Clone, Debug, Serialize)]
 pub struct NodePlan {
     pub name: String,
     pub group: String,
-    pub changes: Vec<Edit>,
+    pub changes: Vec<NodeChange>,
     /// Changes that are not made, because they would be undone.
     pub skipped: Vec<Skipped>,
     /// A merge patch that the server refuses if the Node has changed since it was read.
@@ -89,10 +92,10 @@ fn listed<'a>(node: &'a Object, annotation: &str) -> BTreeSet<&'a str> {
 /// What must change on `node` for it to have what `pool` gives it.
 pub fn plan(node: &Object, pool: &Pool) -> NodePlan {
     let wanted = pool.settings.overlaid(&pool.nodes.get(&node.name).cloned().unwrap_or_default());
-    let mut draft = Draft { node, changes: Vec::new(), skipped: Vec::new(), patch: Node::map() };
-    draft.labels(&wanted);
-    draft.taints(&wanted.taints);
-    let Draft { changes, skipped, mut patch, .. } = draft;
+    let mut builder = PatchBuilder { node, changes: Vec::new(), skipped: Vec::new(), patch: Node::map() };
+    builder.labels(&wanted);
+    builder.taints(&wanted.taints);
+    let PatchBuilder { changes, skipped, mut patch, .. } = builder;
     let patch = if patch.is_empty() {
         None
     } else {
@@ -103,14 +106,14 @@ pub fn plan(node: &Object, pool: &Pool) -> NodePlan {
 }
 
 /// A Node's plan while it is being made.
-struct Draft<'a> {
+struct PatchBuilder<'a> {
     node: &'a Object,
-    changes: Vec<Edit>,
+    changes: Vec<NodeChange>,
     skipped: Vec<Skipped>,
     patch: Node,
 }
 
-impl Draft<'_> {
+impl PatchBuilder<'_> {
     fn labels(&mut self, wanted: &NodeSettings) {
         let node = self.node;
         let mut own: BTreeSet<&str> = wanted.labels.keys().map(String::as_str).collect();
@@ -120,11 +123,19 @@ impl Draft<'_> {
                 Some(_) => "change",
                 None => "add",
             };
-            self.label(Edit { action, kind: "label", value: format!("{key}={value}") }, key, value.as_str().into());
+            self.label(
+                NodeChange { action, kind: "label", value: format!("{key}={value}") },
+                key,
+                value.as_str().into(),
+            );
         }
         for key in listed(node, OWN_LABELS).into_iter().filter(|key| !wanted.labels.contains_key(*key)) {
             let Some(value) = node.label(key) else { continue };
-            self.label(Edit { action: "remove", kind: "label", value: format!("{key}={value}") }, key, Node::default());
+            self.label(
+                NodeChange { action: "remove", kind: "label", value: format!("{key}={value}") },
+                key,
+                Node::default(),
+            );
             // A label that could not be removed stays on record, so that the next run reports it too.
             if keeper_of(node, key).is_some() {
                 own.insert(key);
@@ -134,7 +145,7 @@ impl Draft<'_> {
     }
 
     /// Sets a label, or removes it with null, unless that would not last.
-    fn label(&mut self, edit: Edit, key: &str, value: Node) {
+    fn label(&mut self, edit: NodeChange, key: &str, value: Node) {
         match keeper_of(self.node, key) {
             Some(kept_by) => self.skipped.push(Skipped { edit, kept_by }),
             None => {
@@ -149,7 +160,7 @@ impl Draft<'_> {
         let live_id = |taint: &Node| taint_id(taint.get("key").text(), taint.get("effect").text());
         let wanted_id = |taint: &Taint| taint_id(&taint.key, taint.effect.as_ref());
         let (own, live) = (listed(self.node, OWN_TAINTS), self.node.at("spec.taints").items());
-        let mut note = |action, value| self.changes.push(Edit { action, kind: "taint", value });
+        let mut note = |action, value| self.changes.push(NodeChange { action, kind: "taint", value });
         let mut merged = Vec::new();
         for taint in live {
             let id = live_id(taint);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use poolctl_base::diagnostic::{Result, Warnings};
-use rayon::prelude::*;
+use poolctl_base::parallel;
 
 use crate::ops::input::{self, Input, Site};
 use crate::sources::charts::Targets;
@@ -73,7 +73,7 @@ pub fn read(input: &Input) -> Result<Vec<Member>> {
         let shared = input.values.files.iter().filter(is_shared).cloned().collect();
         Member { input, shared, targets, warnings }
     };
-    Ok(parts.into_par_iter().map(read).collect())
+    Ok(parallel::map(parts, read))
 }
 
 /// The management clusters that `members` go to.

@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use members::Member;
 use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
+use poolctl_base::parallel;
 use poolctl_planner::OwnerId;
 use poolctl_planner::k8s::DEPLOYMENT;
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::status::{Phase, PoolStatus};
-use rayon::prelude::*;
 pub use setup::{Setup, Workload};
 
 use super::edit::{self, Choices, Edit};
@@ -29,13 +29,14 @@ use crate::sources::live::StateSource;
 /// What is known of each management cluster, by its context.
 pub type Sightings = BTreeMap<Option<String>, Arc<Sighting>>;
 
+/// Every cluster that the page shows.
 #[derive(Default)]
 pub struct Overview {
     /// In the order of their names.
     pub clusters: Vec<Cluster>,
 }
 
-/// One release.
+/// One release, as the page shows it: its values, and what runs.
 #[derive(Clone)]
 pub struct Cluster {
     /// It tells this one from every other of its overview.
@@ -80,7 +81,7 @@ impl Overview {
                 Err(error) => Cluster::unreadable(member, error, sighting, earlier),
             }
         };
-        let mut clusters: Vec<Cluster> = members.par_iter().flat_map_iter(of_member).collect();
+        let mut clusters: Vec<Cluster> = parallel::map(members.iter().collect(), of_member).concat();
         clusters.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
         let mut seen = HashSet::new();
         for cluster in &mut clusters {

@@ -7,6 +7,7 @@ use crate::ops::input::Input;
 use crate::sources::disk;
 use crate::sources::kubectl::Kubectl;
 
+/// What `serve` was started with.
 pub struct Setup {
     pub input: Input,
     /// Zero takes any free port.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use poolctl_base::yaml::{self, Node};
 
-use super::splice::{Page, Splice};
+use super::splice::{Layout, Splice};
 use super::tree::{self, Shape, Tree};
 
 /// Where each entry of a map, or each item of a list, stands.
@@ -21,7 +21,7 @@ fn without_comma(text: &str) -> &str {
     text.trim_start_matches([' ', '\t']).strip_prefix(',').unwrap_or(text)
 }
 
-impl Page<'_> {
+impl Layout<'_> {
     pub fn append_flow(&self, collection: &Tree, member: &str) -> Splice {
         let Some(last) = members(collection).pop() else {
             return (collection.end - 1..collection.end - 1, member.to_owned());
@@ -77,17 +77,17 @@ impl Page<'_> {
         let margin = " ".repeat(self.text[self.line_start(list.start)..list.start].chars().count());
         let mut text = margin.clone() + &self.text[list.start..list.end].replace(self.newline, "\n");
         for _ in 0..=members(list).len() + wanted.len() {
-            let page = Page { text: &text, newline: "\n", ..*self };
+            let layout = Layout { text: &text, newline: "\n", ..*self };
             let data = yaml::load_text("", &text).ok()?;
             let (found, list) = (data.items(), tree::parse(&text, 0)?);
             let same = found.iter().zip(wanted).take_while(|(found, wanted)| found == wanted).count();
             let (range, new) = match (found.get(same), wanted.get(same)) {
                 (None, None) => return Some(text[margin.len()..].to_owned()),
-                (None, Some(item)) => page.append_flow(&list, &page.inline(item)),
+                (None, Some(item)) => layout.append_flow(&list, &layout.inline(item)),
                 (Some(_), Some(item)) if !found[same..].contains(item) => {
-                    (members(&list).swap_remove(same), page.inline(item))
+                    (members(&list).swap_remove(same), layout.inline(item))
                 }
-                (Some(_), _) => page.remove_flow(&list, same),
+                (Some(_), _) => layout.remove_flow(&list, same),
             };
             text.replace_range(range, &new);
         }

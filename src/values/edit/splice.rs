@@ -9,22 +9,24 @@ use super::tree::{self, Entry, Shape, Tree};
 
 /// `text` with the key at `path` as it is in `wanted`, the data that document `index` should have.
 pub fn apply(text: &str, index: usize, path: &[&str], wanted: &Node) -> Option<String> {
-    let page = Page::new(text);
+    let layout = Layout::new(text);
     let root = tree::parse(text, index);
     let (range, new) = match &root {
-        Some(root) if matches!(root.shape, Shape::Map { .. }) => page.in_map(root, path, wanted)?,
-        Some(root) if root.start < root.end => (root.start..root.end, page.block(wanted, 0)),
-        _ if text.is_empty() || text.ends_with(['\n', '\r']) => (text.len()..text.len(), page.block(wanted, 0) + "\n"),
-        _ => (text.len()..text.len(), format!("\n{}", page.block(wanted, 0))),
+        Some(root) if matches!(root.shape, Shape::Map { .. }) => layout.in_map(root, path, wanted)?,
+        Some(root) if root.start < root.end => (root.start..root.end, layout.block(wanted, 0)),
+        _ if text.is_empty() || text.ends_with(['\n', '\r']) => {
+            (text.len()..text.len(), layout.block(wanted, 0) + "\n")
+        }
+        _ => (text.len()..text.len(), format!("\n{}", layout.block(wanted, 0))),
     };
-    Some([text.get(..range.start)?, &new.replace('\n', page.newline), text.get(range.end..)?].concat())
+    Some([text.get(..range.start)?, &new.replace('\n', layout.newline), text.get(range.end..)?].concat())
 }
 
 /// A range of the text, and what to put there.
 pub type Splice = (Range<usize>, String);
 
-/// A text and its habits.
-pub struct Page<'a> {
+/// A file's text and how it is laid out, which new text follows.
+pub struct Layout<'a> {
     pub text: &'a str,
     pub newline: &'static str,
     /// Spaces for each level.
@@ -32,7 +34,7 @@ pub struct Page<'a> {
     pub json: bool,
 }
 
-impl<'a> Page<'a> {
+impl<'a> Layout<'a> {
     fn new(text: &'a str) -> Self {
         let newline = match text.find(['\r', '\n']).map(|at| &text[at..]) {
             Some(rest) if rest.starts_with("\r\n") => "\r\n",

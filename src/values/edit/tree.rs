@@ -3,6 +3,7 @@
 use poolctl_base::yaml::events::{Event, Events};
 use poolctl_base::yaml::{self, Value};
 
+/// One value of a document, and where it stands in the text.
 #[derive(Debug)]
 pub struct Tree {
     pub start: usize,
@@ -11,6 +12,7 @@ pub struct Tree {
     pub shape: Shape,
 }
 
+/// How a value is written.
 #[derive(Debug)]
 pub enum Shape {
     Scalar { quote: Option<char> },
@@ -19,6 +21,7 @@ pub enum Shape {
     Map { flow: bool, entries: Vec<Entry> },
 }
 
+/// One key of a map, with its value.
 #[derive(Debug)]
 pub struct Entry {
     pub key: String,

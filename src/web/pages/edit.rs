@@ -10,13 +10,14 @@ use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use serde::Serialize;
 
 use super::{Visit, quoted};
-use crate::ops::edit::{self, Draft, Edit, MachineChoice, Preview};
+use crate::ops::edit::{self, Description, Edit, MachineChoice, Preview};
 use crate::ops::overview::Cluster;
 use crate::render::profile::model::Release;
 use crate::report;
 use crate::web::form::{Errors, Form};
 use crate::web::http::{self, Reply};
 
+/// What a form is for.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Task {
@@ -36,6 +37,7 @@ enum Hitch {
     Unconfirmed,
 }
 
+/// One step of an edit: its form, its review or its save.
 struct Editing<'a> {
     visit: &'a Visit<'a>,
     cluster: &'a Cluster,
@@ -53,7 +55,7 @@ pub fn answer(visit: &Visit<'_>, cluster: &Cluster, group: &str, task: Task) -> 
         return visit.read_only();
     }
     let (request, sent) = (visit.request, &visit.request.body);
-    let fault = visit.snapshot.config_error.clone().or(cluster.editable().err());
+    let fault = visit.reading.config_error.clone().or(cluster.editable().err());
     let release = match (&cluster.release, &fault) {
         (Some(release), None) => release,
         // What was typed is shown again beside the error, and can be sent once the file is mended.
@@ -85,25 +87,25 @@ pub fn answer(visit: &Visit<'_>, cluster: &Cluster, group: &str, task: Task) -> 
 }
 
 fn first_form(release: &Release, group: &str, node: &str, task: Task) -> Option<Form> {
-    let draft = match task {
-        Task::Add => Draft::of_new_group(release),
-        Task::Node => release.pool(group).ok()?.nodes.get(node).map(Draft::of_node).unwrap_or_default(),
-        Task::Edit | Task::Scale | Task::Delete => Draft::of_group(release, release.pool(group).ok()?),
+    let description = match task {
+        Task::Add => Description::of_new_group(release),
+        Task::Node => release.pool(group).ok()?.nodes.get(node).map(Description::of_node).unwrap_or_default(),
+        Task::Edit | Task::Scale | Task::Delete => Description::of_group(release, release.pool(group).ok()?),
     };
-    Some(Form::of(&draft))
+    Some(Form::of(&description))
 }
 
 impl Editing<'_> {
     fn request(&self) -> Result<edit::Request> {
         let edit = match self.task {
             Task::Delete => Edit::Remove,
-            Task::Add => Edit::Add(self.form.draft()?.changes_from(&Draft::default())?),
+            Task::Add => Edit::Add(self.form.description()?.changes_from(&Description::default())?),
             Task::Edit | Task::Scale | Task::Node => {
-                let (draft, was) = (self.form.draft()?, self.was.draft()?);
-                if draft == was {
+                let (description, was) = (self.form.description()?, self.was.description()?);
+                if description == was {
                     return Err(Diagnostic::error("you have not changed anything yet").into());
                 }
-                let settings = draft.changes_from(&was)?;
+                let settings = description.changes_from(&was)?;
                 if self.task == Task::Node {
                     Edit::SetNode { node: self.node.to_owned(), settings }
                 } else {

@@ -13,8 +13,9 @@ use crate::ops::overview::Cluster;
 use crate::report;
 use crate::web::http::{self, Reply};
 
+/// One cluster in the fleet's table.
 #[derive(Serialize)]
-struct Row<'a> {
+struct ClusterRow<'a> {
     /// Its step of a path.
     step: String,
     name: &'a str,
@@ -33,6 +34,7 @@ struct Row<'a> {
     problem: Option<String>,
 }
 
+/// The fleet's totals.
 #[derive(Default, Serialize)]
 struct Summary {
     clusters: usize,
@@ -48,8 +50,8 @@ pub fn show(visit: &Visit<'_>) -> Reply {
     let query = visit.request.query.get("q");
     let words: Vec<String> = query.split_whitespace().map(str::to_lowercase).collect();
     let (mut rows, mut summary) = (Vec::new(), Summary::default());
-    for cluster in &visit.snapshot.overview.clusters {
-        let row = Row::of(cluster, &mut summary);
+    for cluster in &visit.reading.overview.clusters {
+        let row = ClusterRow::of(cluster, &mut summary);
         if words.iter().all(|word| row.has(word, cluster)) {
             rows.push(row);
         }
@@ -59,7 +61,7 @@ pub fn show(visit: &Visit<'_>) -> Reply {
     visit.page("fleet.html", context! { rows => Serde(rows), summary => Serde(summary), query })
 }
 
-impl<'a> Row<'a> {
+impl<'a> ClusterRow<'a> {
     fn of(cluster: &'a Cluster, summary: &mut Summary) -> Self {
         let (groups, running) = (cluster.groups(), cluster.running());
         let totals = Totals::of(&groups);

@@ -11,8 +11,9 @@ use crate::render::profile::model::NodeSettings;
 use crate::report;
 use crate::web::http::Reply;
 
+/// One node in a group's table.
 #[derive(Default, Serialize)]
-struct Row<'a> {
+struct NodeRow<'a> {
     machine: Option<&'a str>,
     node: Option<&'a str>,
     /// How it stands; empty for a node that only the values know.
@@ -35,16 +36,16 @@ pub fn show(visit: &Visit<'_>, cluster: &Cluster, name: &str) -> Reply {
     let mut rows = Vec::new();
     for machine in pool.status.iter().flat_map(|status| &status.machines) {
         let settings = machine.node.as_ref().and_then(|node| own_settings.remove(node)).unwrap_or_default();
-        rows.push(Row {
+        rows.push(NodeRow {
             machine: Some(&machine.name),
             node: machine.node.as_deref(),
             sort: pool::sort_of(machine),
             version: &machine.version,
             age: machine.age.map(report::status::age),
-            ..Row::with(&settings)
+            ..NodeRow::with(&settings)
         });
     }
-    rows.extend(own_settings.iter().map(|(node, settings)| Row { node: Some(node), ..Row::with(settings) }));
+    rows.extend(own_settings.iter().map(|(node, settings)| NodeRow { node: Some(node), ..NodeRow::with(settings) }));
     let own = context! {
         pool => Serde(PoolView::of(pool, cluster.context.as_deref())),
         rows => Serde(rows),
@@ -54,7 +55,7 @@ pub fn show(visit: &Visit<'_>, cluster: &Cluster, name: &str) -> Reply {
     visit.page_of(cluster, "group.html", own)
 }
 
-impl Row<'_> {
+impl NodeRow<'_> {
     fn with(settings: &NodeSettings) -> Self {
         Self {
             labels: settings.labels.iter().map(|(key, value)| format!("{key}={value}")).collect(),

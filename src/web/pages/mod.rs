@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use super::App;
 use super::http::{self, Reply, Request};
-use super::store::Snapshot;
+use super::store::Reading;
 use crate::ops::overview::Cluster;
 use crate::report;
 
@@ -29,7 +29,7 @@ const SILENCE: Duration = Duration::from_secs(90);
 pub struct Visit<'a> {
     pub app: &'a App,
     pub request: &'a Request,
-    pub snapshot: Snapshot,
+    pub reading: Reading,
 }
 
 /// How new the state is.
@@ -52,7 +52,7 @@ fn quoted(found: &[Diagnostic]) -> Vec<String> {
 impl Visit<'_> {
     /// The template `name`, with `own` and with what every page has.
     fn page(&self, name: &str, own: Value) -> Reply {
-        let config_errors = self.snapshot.config_error.as_ref().map(|error| quoted(&error.0));
+        let config_errors = self.reading.config_error.as_ref().map(|error| quoted(&error.0));
         let shared = context! { state => Serde(self.freshness()), config_errors => Serde(config_errors), ..own };
         self.app.templates.render(name, shared)
     }
@@ -65,14 +65,14 @@ impl Visit<'_> {
             context => Serde(&cluster.context),
             path => self.path_of(cluster),
             errors => Serde(cluster.error.as_ref().map(|error| quoted(&error.0))),
-            can_edit => !self.app.setup.is_read_only && self.snapshot.config_error.is_none() && cluster.editable().is_ok(),
-            can_sync => self.app.setup.workload_of(cluster, &self.snapshot.overview).is_some(),
+            can_edit => !self.app.setup.is_read_only && self.reading.config_error.is_none() && cluster.editable().is_ok(),
+            can_sync => self.app.setup.workload_of(cluster, &self.reading.overview).is_some(),
         };
         self.page(name, context! { cluster => about, done => self.request.query.get("done"), ..own })
     }
 
     fn path_of(&self, cluster: &Cluster) -> String {
-        format!("{}/clusters/{}", self.app.guard.root(), http::encode(&cluster.id))
+        format!("{}/clusters/{}", self.app.access.root(), http::encode(&cluster.id))
     }
 
     fn freshness(&self) -> Option<Freshness> {
@@ -80,10 +80,10 @@ impl Visit<'_> {
         if !source.is_given() {
             return None;
         }
-        let oldest = self.snapshot.sightings.values().map(|sighting| sighting.time).min();
+        let oldest = self.reading.sightings.values().map(|sighting| sighting.time).min();
         let age = oldest.map(|time| SystemTime::now().duration_since(time).unwrap_or_default());
         let mut errors = Vec::new();
-        for (context, error) in &self.snapshot.state_errors {
+        for (context, error) in &self.reading.state_errors {
             errors.push(context.as_ref().map_or(error.to_string(), |context| format!("{context}: {error}")));
         }
         let is_silent = source.live && age.is_some_and(|age| age > SILENCE);

@@ -7,6 +7,7 @@ use crate::ops::groups::Group;
 use crate::ops::overview::Pool;
 use crate::report::problems::{self, Words};
 
+/// A group or another machine owner, as its card shows it.
 #[derive(Serialize)]
 pub struct PoolView<'a> {
     name: &'a str,
@@ -15,6 +16,7 @@ pub struct PoolView<'a> {
     status: Option<StatusView<'a>>,
 }
 
+/// A machine owner's status, as its card shows it.
 #[derive(Serialize)]
 struct StatusView<'a> {
     kind: &'a str,
@@ -24,12 +26,13 @@ struct StatusView<'a> {
     counts: Counts,
     problems: Vec<Words>,
     /// Its machines by how they stand, from left to right in the picture.
-    parts: Vec<Part>,
+    parts: Vec<Segment>,
     is_rolling: bool,
 }
 
+/// The machines of one sort in a card's bar.
 #[derive(Serialize)]
-struct Part {
+struct Segment {
     /// A class of the style sheet.
     sort: &'static str,
     count: u32,
@@ -76,7 +79,7 @@ pub fn sort_of(machine: &MachineStatus) -> &'static str {
     }
 }
 
-fn parts(status: &PoolStatus) -> Vec<Part> {
+fn parts(status: &PoolStatus) -> Vec<Segment> {
     let counts = status.counts;
     let up_to_date = counts.up_to_date.unwrap_or(counts.current);
     let count_of = |sort: &str| match sort {
@@ -93,7 +96,7 @@ fn parts(status: &PoolStatus) -> Vec<Part> {
     for sort in ["ready", "provisioning", "unready", "failed", "outdated", "deleting"] {
         let count = count_of(sort);
         if count > 0 {
-            parts.push(Part { sort, count, start });
+            parts.push(Segment { sort, count, start });
             start += count;
         }
     }

@@ -13,7 +13,7 @@ use crate::sources::kubectl::Kubectl;
 use crate::web::http::Reply;
 
 pub fn answer(visit: &Visit<'_>, cluster: &Cluster) -> Reply {
-    let Some(workload) = visit.app.setup.workload_of(cluster, &visit.snapshot.overview) else {
+    let Some(workload) = visit.app.setup.workload_of(cluster, &visit.reading.overview) else {
         return visit.not_found("To reach this cluster's Nodes, start poolctl with --workload-kubeconfig.");
     };
     sync(visit, cluster, workload).unwrap_or_else(|error| {
@@ -32,7 +32,7 @@ fn sync(visit: &Visit<'_>, cluster: &Cluster, workload: &Kubectl) -> Result<Repl
     let found = nodes::find_through(workload, &request, &mut warnings)?;
     let plans = found.plan();
     let fingerprint = nodes::fingerprint(&plans);
-    let evicts = plans.iter().flat_map(|plan| &plan.changes).any(nodes::Edit::evicts);
+    let evicts = plans.iter().flat_map(|plan| &plan.changes).any(nodes::NodeChange::evicts);
     let (hitch, status) = if !visit.request.is_post {
         ("", StatusCode::OK)
     } else if sent.get("fingerprint") != fingerprint {

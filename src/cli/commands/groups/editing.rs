@@ -7,6 +7,7 @@ use crate::cli::ui::{Outcome, Ui};
 use crate::cli::verdict::VerdictArgs;
 use crate::ops::edit::{self, Edit, Request};
 
+/// The flags that every edit takes.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Edit")]
 pub struct EditArgs {

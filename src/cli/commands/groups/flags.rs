@@ -4,6 +4,7 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 
 use crate::ops::edit::{Label, Scale, Settings, Taint, TaintMatch};
 
+/// The flags for a group's number of nodes.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Group")]
 pub struct SizeArgs {
@@ -18,6 +19,7 @@ pub struct SizeArgs {
     replicas: Option<u32>,
 }
 
+/// The flags that give a group something.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Group")]
 pub struct SettingsArgs {
@@ -46,6 +48,7 @@ pub struct SettingsArgs {
     role: Vec<String>,
 }
 
+/// The flags that take something from a group.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Group")]
 pub struct RemovalArgs {

@@ -9,12 +9,13 @@ use sha2::{Digest, Sha256};
 
 use super::http::Reply;
 
-pub struct Guard {
+/// The port and the token that a request must name.
+pub struct Access {
     port: u16,
     token: String,
 }
 
-impl Guard {
+impl Access {
     pub fn new(port: u16) -> Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(|error| Diagnostic::error(format!("cannot draw a token: {error}")))?;

@@ -10,7 +10,8 @@ use crate::render::profile::model::Release;
 use crate::sources::gitops;
 use crate::values::{self, Layer};
 
-pub struct Home {
+/// The document of a values file that an edit is written to.
+pub struct Destination {
     pub file: usize,
     pub document: usize,
     /// The keys that lead to the values within the document.
@@ -19,13 +20,19 @@ pub struct Home {
     pub beneath: Node,
 }
 
+/// A document that gives the release values.
 struct Candidate {
     file: usize,
     layer: Layer,
 }
 
 /// The last document that has the group `name`, or else that has groups, or else the last of all.
-pub fn find(sources: &[Arc<Source>], release: &Release, name: &str, is_shared: impl Fn(usize) -> bool) -> Result<Home> {
+pub fn find(
+    sources: &[Arc<Source>],
+    release: &Release,
+    name: &str,
+    is_shared: impl Fn(usize) -> bool,
+) -> Result<Destination> {
     let mut candidates = Vec::new();
     for (file, source) in sources.iter().enumerate() {
         let layers = gitops::own_layers(source)?;
@@ -33,7 +40,7 @@ pub fn find(sources: &[Arc<Source>], release: &Release, name: &str, is_shared: i
         candidates.extend(own.map(|layer| Candidate { file, layer }));
     }
     if candidates.is_empty() {
-        return Ok(Home { file: sources.len() - 1, document: 0, base: &[], beneath: Node::map() });
+        return Ok(Destination { file: sources.len() - 1, document: 0, base: &[], beneath: Node::map() });
     }
     let with_group = candidates.iter().rposition(|found| found.layer.values.get("nodeGroups").has(name));
     let with_groups = candidates.iter().rposition(|found| found.layer.values.has("nodeGroups"));
@@ -54,7 +61,7 @@ pub fn find(sources: &[Arc<Source>], release: &Release, name: &str, is_shared: i
         let error = Diagnostic::error("values in an item of a List, or in a string, cannot be edited");
         return Err(error.help("save the resource as a document of its own").into());
     };
-    Ok(Home { file: *file, document: place.document, base: place.keys, beneath })
+    Ok(Destination { file: *file, document: place.document, base: place.keys, beneath })
 }
 
 /// Plain values go to every release, and a resource's only to its own.

@@ -14,9 +14,9 @@ use crate::render::profile::model::input::group::{Effect, NodeUpdates};
 use crate::render::profile::model::{NodeSettings, Pool, Release};
 use crate::values::Chart;
 
-/// Text that is not set is empty.
+/// A whole group, or one node's labels and taints, as a form shows it. Text that is not set is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Draft {
+pub struct Description {
     pub scale: Option<Scale>,
     pub machine: String,
     pub disk_size: String,
@@ -37,6 +37,7 @@ pub struct Choices {
     pub node_updates: &'static [&'static str],
 }
 
+/// An instance type or a machine config that a group can have.
 pub struct MachineChoice {
     pub name: String,
     /// Both are empty if they are not known.
@@ -91,7 +92,7 @@ fn printed(node: &Node) -> String {
     if node.is_null() { String::new() } else { go::print(node) }
 }
 
-impl Draft {
+impl Description {
     pub fn of_group(release: &Release, pool: &Pool) -> Self {
         let target = &release.target;
         let values = if target.chart == Chart::Cluster {
@@ -113,11 +114,11 @@ impl Draft {
     pub fn of_new_group(release: &Release) -> Self {
         let defaults = &release.target.profile.defaults.group;
         let max = defaults.get("maxReplicas").as_i64().and_then(|max| max.try_into().ok());
-        let draft =
+        let description =
             Self { scale: Some(Scale::Bounds { min: Some(0), max }), ..Self::default() }.with_texts(release, defaults);
         match super::groups::usual_machine(release) {
-            Some(name) => Self { machine: name.to_owned(), ..draft },
-            None => draft,
+            Some(name) => Self { machine: name.to_owned(), ..description },
+            None => description,
         }
     }
 
