@@ -67,10 +67,10 @@ impl Sides {
     }
 
     pub fn rows(&self) -> Result<Vec<PoolPlan>> {
-        let new = eks_anywhere::owners(&self.new)?;
+        let new = eks_anywhere::groups(&self.new)?;
         let verdicts = match &self.doubt {
             Some(why) => eks_anywhere::doubt(&new, why),
-            None => eks_anywhere::plan(&eks_anywhere::owners(&self.old)?, &new),
+            None => eks_anywhere::plan(&eks_anywhere::groups(&self.old)?, &new),
         };
         let mut rows = Vec::new();
         for (id, found) in verdicts {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::yaml::{Node, go};
-use poolctl_planner::eks_anywhere::{self, Count, Owner, Role};
+use poolctl_planner::eks_anywhere::{self, GroupCount, GroupRole, MachineGroup};
 use poolctl_planner::facts::Size;
 use poolctl_planner::k8s::Objects;
 use poolctl_planner::k8s::state::State;
@@ -91,7 +91,7 @@ pub fn list(input: &Input, warnings: &mut Warnings) -> Result<Listing> {
     let mut groups = Vec::new();
     let mut inventory = input.inventory(&PerContext::new(&input.state), warnings)?;
     let cluster_files = Objects::new(super::eks_anywhere::take(&mut inventory.items));
-    for owner in eks_anywhere::owners(&cluster_files)?.values().filter(|owner| owner.role == Role::Workers) {
+    for owner in eks_anywhere::groups(&cluster_files)?.values().filter(|owner| owner.role == GroupRole::Workers) {
         groups.push(Group::of_eks_anywhere(owner));
     }
     let sites = if groups.is_empty() || !inventory.items.is_empty() {
@@ -178,7 +178,7 @@ impl Group {
         }
     }
 
-    fn of_eks_anywhere(owner: &Owner<'_>) -> Self {
+    fn of_eks_anywhere(owner: &MachineGroup<'_>) -> Self {
         let (count, size) = (owner.count(), owner.size());
         let whole = |amount: Option<f64>| amount.map(|amount| amount.ceil() as u64);
         let taint = |taint: &Node| {
@@ -192,7 +192,7 @@ impl Group {
             cluster: owner.cluster.name.clone(),
             namespace: eks_anywhere::NAMESPACE.to_owned(),
             default: false,
-            autoscaled: matches!(count, Count::Autoscaled { .. }),
+            autoscaled: matches!(count, GroupCount::Autoscaled { .. }),
             min_replicas: count.fewest(),
             max_replicas: count.most(),
             machine: owner.machine_config().to_owned(),

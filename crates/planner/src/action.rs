@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// From the least disruptive to the most.
+/// What a change does to a set of machines, from the least disruptive to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {

@@ -6,6 +6,7 @@ use poolctl_base::yaml::Node;
 
 use crate::k8s::{HEALTH_CHECK, Object, Objects, keys};
 
+/// The MachineHealthChecks of one side.
 pub struct HealthChecks<'a> {
     objects: &'a Objects,
     /// Each one, under its namespace and the most telling label and value that it selects by.

@@ -26,8 +26,10 @@ impl OwnerId {
     }
 }
 
+/// The machine owners of one side.
 pub type Owners<'a> = BTreeMap<OwnerId, MachineOwner<'a>>;
 
+/// The sorts of machine owner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
     Deployment,
@@ -46,6 +48,7 @@ pub struct Link<'a> {
     pub object: Option<&'a Object>,
 }
 
+/// An object that has machines, with the templates that it makes them from.
 #[derive(Clone, Copy, Debug)]
 pub struct MachineOwner<'a> {
     pub object: &'a Object,

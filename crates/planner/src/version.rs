@@ -1,5 +1,6 @@
 //! Kubernetes versions, as far as their order matters.
 
+/// The three numbers of a version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     major: u32,

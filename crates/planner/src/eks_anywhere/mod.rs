@@ -1,11 +1,11 @@
 //! EKS Anywhere's own cluster file. Its controller turns that into Cluster API objects and names
 //! their templates itself, so an edit is judged by EKS Anywhere's rules, on the file's own fields.
 
-mod owner;
+mod group;
 mod rules;
 mod verdict;
 
-pub use owner::{Count, Owner, Role, owners};
+pub use group::{GroupCount, GroupRole, MachineGroup, groups};
 pub use verdict::{doubt, plan};
 
 /// The API group of all its kinds.

@@ -6,38 +6,40 @@ use poolctl_base::yaml::FieldPath;
 use poolctl_base::yaml::diff::Change;
 use serde::Deserialize;
 
-use super::owner::{Owner, Role};
+use super::group::{GroupRole, MachineGroup};
 use crate::Action;
 
-static RULES: LazyLock<Vec<Rule>> =
+static RULES: LazyLock<Vec<FileRule>> =
     LazyLock::new(|| serde_yaml::from_str(include_str!("rules.yaml")).expect("a test reads the rules"));
 
+/// What an edit of some fields of a cluster file does.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rule {
+pub struct FileRule {
     fields: Vec<String>,
-    of: Option<Vec<Role>>,
+    of: Option<Vec<GroupRole>>,
     providers: Option<Vec<String>>,
-    when: Option<Condition>,
+    when: Option<When>,
     pub action: Action,
     pub why: Option<String>,
 }
 
+/// The sort of edit that a rule is limited to.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Condition {
+enum When {
     Added,
     Lost,
     SameConfig,
 }
 
-/// The rule for a change within the part `part` of an owner's settings.
-pub fn find(part: &str, change: &Change, old: &Owner<'_>, new: &Owner<'_>) -> Option<&'static Rule> {
+/// The rule for a change within the part `part` of a group's settings.
+pub fn find(part: &str, change: &Change, old: &MachineGroup<'_>, new: &MachineGroup<'_>) -> Option<&'static FileRule> {
     let field = FieldPath::of(part).join(&change.path);
     let holds = |condition| match condition {
-        Condition::Added => change.old.is_empty(),
-        Condition::Lost => is_lost(change),
-        Condition::SameConfig => old.machine_config() == new.machine_config(),
+        When::Added => change.old.is_empty(),
+        When::Lost => is_lost(change),
+        When::SameConfig => old.machine_config() == new.machine_config(),
     };
     RULES.iter().find(|rule| {
         rule.fields.iter().any(|pattern| field.is_within(pattern))

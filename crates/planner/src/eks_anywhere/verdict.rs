@@ -5,19 +5,19 @@ use std::collections::BTreeMap;
 use poolctl_base::yaml::diff::{self, Change};
 use poolctl_base::yaml::{FieldPath, Node, go};
 
-use super::owner::{Count, Owner, Part, Role};
+use super::group::{GroupCount, GroupRole, MachineGroup, Section};
 use super::rules;
 use crate::plan::{Basis, Finding, Findings, Note, Rows, Surge};
 use crate::version::Version;
 use crate::{Action, OwnerId};
 
-type Owners<'a> = BTreeMap<OwnerId, Owner<'a>>;
+type MachineGroups<'a> = BTreeMap<OwnerId, MachineGroup<'a>>;
 
 /// Workers may be this many minor versions behind their control plane.
 const MOST_MINORS_BEHIND: u32 = 2;
 
-/// A row for every owner of either side. Each changed field has the values, and so the lines, of the files.
-pub fn plan(old: &Owners<'_>, new: &Owners<'_>) -> Rows {
+/// A row for every group of either side. Each changed field has the values, and so the lines, of the files.
+pub fn plan(old: &MachineGroups<'_>, new: &MachineGroups<'_>) -> Rows {
     let mut rows = Rows::new();
     for (id, after) in new {
         let found = match old.get(id) {
@@ -33,29 +33,29 @@ pub fn plan(old: &Owners<'_>, new: &Owners<'_>) -> Rows {
     rows
 }
 
-/// A row for every owner, where the old side cannot be compared for the reason `why`.
-pub fn doubt(new: &Owners<'_>, why: &Note) -> Rows {
+/// A row for every group, where the old side cannot be compared for the reason `why`.
+pub fn doubt(new: &MachineGroups<'_>, why: &Note) -> Rows {
     let mut found = Findings::default();
     found.add(Action::Unknown, why.clone());
     new.keys().map(|id| (id.clone(), found.clone())).collect()
 }
 
-/// An owner that only one side has. `others` are the owners of the other side.
-fn lone(owner: &Owner<'_>, action: Action, others: &Owners<'_>) -> Findings {
-    let mut found = Findings { size: owner.size(), ..Findings::default() };
-    let origin = owner.entry.get("name").origin.clone().or(owner.entry.origin.clone());
-    let name = Node { origin, ..owner.id().name.into() };
+/// A group that only one side has. `others` are the groups of the other side.
+fn lone(group: &MachineGroup<'_>, action: Action, others: &MachineGroups<'_>) -> Findings {
+    let mut found = Findings { size: group.size(), ..Findings::default() };
+    let origin = group.entry.get("name").origin.clone().or(group.entry.origin.clone());
+    let name = Node { origin, ..group.id().name.into() };
     let (from, to) = if action == Action::Create { (Node::default(), name) } else { (name, Node::default()) };
     record(
         &mut found,
-        Finding { action, object: owner.cluster.key_in(""), field: owner.path.clone(), from, to, is_name: false },
+        Finding { action, object: group.cluster.key_in(""), field: group.path.clone(), from, to, is_name: false },
     );
     if action == Action::Create {
-        found.machines.added = owner.count().fewest();
+        found.machines.added = group.count().fewest();
     } else {
-        found.machines.removed = owner.count().most();
+        found.machines.removed = group.count().most();
     }
-    if owner.role == Role::Etcd && others.values().any(|other| other.cluster.name == owner.cluster.name) {
+    if group.role == GroupRole::Etcd && others.values().any(|other| other.cluster.name == group.cluster.name) {
         found.add(Action::Blocked, Note::Rule("EKS Anywhere refuses to move between stacked and external etcd"));
     }
     found
@@ -67,7 +67,7 @@ fn record(found: &mut Findings, finding: Finding) {
 }
 
 /// A change within a part, located in whichever side has the field.
-fn finding(action: Action, old: &Part, new: &Part, change: Change) -> Finding {
+fn finding(action: Action, old: &Section, new: &Section, change: Change) -> Finding {
     let home = if change.new.is_null() { old } else { new };
     Finding {
         action,
@@ -79,7 +79,7 @@ fn finding(action: Action, old: &Part, new: &Part, change: Change) -> Finding {
     }
 }
 
-fn compare(old: &Owner<'_>, new: &Owner<'_>) -> Findings {
+fn compare(old: &MachineGroup<'_>, new: &MachineGroup<'_>) -> Findings {
     let mut found = Findings { size: new.size(), ..Findings::default() };
     compare_versions(old, new, &mut found);
     let (before, after) = (old.parts(), new.parts());
@@ -110,10 +110,16 @@ fn compare(old: &Owner<'_>, new: &Owner<'_>) -> Findings {
     found
 }
 
-/// What one changed field does, unless it does nothing to this owner.
-fn judge(part: &str, change: &Change, old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) -> Option<Action> {
+/// What one changed field does, unless it does nothing to this group.
+fn judge(
+    part: &str,
+    change: &Change,
+    old: &MachineGroup<'_>,
+    new: &MachineGroup<'_>,
+    found: &mut Findings,
+) -> Option<Action> {
     // A control plane without taints gets the usual one, and one with an empty list gets none.
-    let is_choice = new.role == Role::ControlPlane && change.path.is("taints");
+    let is_choice = new.role == GroupRole::ControlPlane && change.path.is("taints");
     if change.old.is_empty() && change.new.is_empty() && !is_choice {
         return None;
     }
@@ -136,8 +142,8 @@ fn judge(part: &str, change: &Change, old: &Owner<'_>, new: &Owner<'_>, found: &
 }
 
 /// Machines get only the first user, and that user's first key without its comment.
-fn login(owner: &Owner<'_>) -> Option<Vec<String>> {
-    let parts = owner.parts();
+fn login(group: &MachineGroup<'_>) -> Option<Vec<String>> {
+    let parts = group.parts();
     let user = parts["machine"].settings.get("users").items().first()?;
     let key = user.get("sshAuthorizedKeys").items().first()?.text();
     // A key can start with options, and then its own words are not known to be the first two.
@@ -145,23 +151,23 @@ fn login(owner: &Owner<'_>) -> Option<Vec<String>> {
     Some([user.get("name").text()].into_iter().chain(key.split_whitespace().take(words)).map(str::to_owned).collect())
 }
 
-fn may_shrink(old: Count, new: Count) -> bool {
+fn may_shrink(old: GroupCount, new: GroupCount) -> bool {
     match (old, new) {
         // The count stays the autoscaler's, unless no count that it may have had is allowed now.
-        (Count::Autoscaled { min, .. }, Count::Autoscaled { max, .. }) => max < min,
+        (GroupCount::Autoscaled { min, .. }, GroupCount::Autoscaled { max, .. }) => max < min,
         _ => new.most() < old.most(),
     }
 }
 
-fn count_machines(old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) {
+fn count_machines(old: &MachineGroup<'_>, new: &MachineGroup<'_>, found: &mut Findings) {
     let (before, after) = (old.count().most(), new.count().most());
     found.machines.added = new.count().fewest().saturating_sub(before);
     if found.has(Action::Shrink) {
         found.machines.removed = before - after;
         found.empties = after == 0;
         found.note(match old.count() {
-            Count::Fixed(_) => Note::Shrinks { from: before, to: after },
-            Count::Autoscaled { .. } => Note::MayShrink { from: before, to: after },
+            GroupCount::Fixed(_) => Note::Shrinks { from: before, to: after },
+            GroupCount::Autoscaled { .. } => Note::MayShrink { from: before, to: after },
         });
     }
     if found.has(Action::Roll) {
@@ -169,10 +175,10 @@ fn count_machines(old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) {
     }
 }
 
-fn add_surge(owner: &Owner<'_>, replaced: u32, found: &mut Findings) {
-    let (count, allowed) = (owner.count(), owner.entry.at("upgradeRolloutStrategy.rollingUpdate.maxSurge"));
+fn add_surge(group: &MachineGroup<'_>, replaced: u32, found: &mut Findings) {
+    let (count, allowed) = (group.count(), group.entry.at("upgradeRolloutStrategy.rollingUpdate.maxSurge"));
     let allowed = allowed.as_i64().and_then(|allowed| u32::try_from(allowed).ok()).unwrap_or(1);
-    let basis = if matches!(count, Count::Fixed(_)) { Basis::Replicas } else { Basis::Maximum };
+    let basis = if matches!(count, GroupCount::Fixed(_)) { Basis::Replicas } else { Basis::Maximum };
     found.machines.replaced = replaced;
     found.surge = Surge::of(Some(allowed.min(count.most())), found.size, count.most(), basis);
 }
@@ -182,11 +188,11 @@ fn version_of(node: &Node) -> Option<Version> {
     Version::parse(&go::print(node))
 }
 
-fn compare_versions(old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) {
+fn compare_versions(old: &MachineGroup<'_>, new: &MachineGroup<'_>, found: &mut Findings) {
     let (before, after) = (old.version(), new.version());
     let (from, to) = (version_of(&before.settings), version_of(&after.settings));
     let control_plane = version_of(new.cluster.at("spec.kubernetesVersion"));
-    let has_moved = |side: &Owner<'_>| version_of(side.cluster.at("spec.kubernetesVersion")) != control_plane;
+    let has_moved = |side: &MachineGroup<'_>| version_of(side.cluster.at("spec.kubernetesVersion")) != control_plane;
     if let (Some(own), Some(plane)) = (to, control_plane)
         && (from != to || has_moved(old))
         && (own > plane || own.minor + MOST_MINORS_BEHIND < plane.minor)
@@ -199,7 +205,7 @@ fn compare_versions(old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) {
     }
     let action = match (from, to) {
         // External etcd follows the bundle's etcd, which a new version may or may not change.
-        (Some(_), Some(_)) if new.role == Role::Etcd => Action::Unknown,
+        (Some(_), Some(_)) if new.role == GroupRole::Etcd => Action::Unknown,
         (Some(_), Some(_)) => Action::Roll,
         _ => Action::Unknown,
     };
@@ -211,11 +217,12 @@ fn compare_versions(old: &Owner<'_>, new: &Owner<'_>, found: &mut Findings) {
 }
 
 /// A control plane has the addresses of its external etcd in its configuration.
-fn follow_etcd(owners: &Owners<'_>, rows: &mut Rows) {
-    for etcd in owners.values().filter(|owner| owner.role == Role::Etcd) {
-        let is_its_plane =
-            |owner: &&Owner<'_>| owner.role == Role::ControlPlane && owner.cluster.name == etcd.cluster.name;
-        let Some(plane) = owners.values().find(is_its_plane) else { continue };
+fn follow_etcd(groups: &MachineGroups<'_>, rows: &mut Rows) {
+    for etcd in groups.values().filter(|group| group.role == GroupRole::Etcd) {
+        let is_its_plane = |group: &&MachineGroup<'_>| {
+            group.role == GroupRole::ControlPlane && group.cluster.name == etcd.cluster.name
+        };
+        let Some(plane) = groups.values().find(is_its_plane) else { continue };
         let moves_members =
             |change: &Finding| change.action == Action::Roll || change.field.last_key() == Some("count");
         let mut passed_on = rows[&etcd.id()].changes.clone();

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
-pub use outline::Stranger;
+pub use outline::UnknownField;
 use poolctl_base::yaml::{FieldPath, Node};
 pub use rule::Rule;
 use serde::Deserialize;
@@ -30,6 +30,7 @@ struct ProviderFacts {
     kinds: Vec<KindFacts>,
 }
 
+/// What is known about one kind of object.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct KindFacts {
@@ -52,7 +53,7 @@ pub struct KindFacts {
     /// Fields of a template that stand outside its body and touch no running machine, by their whole path.
     pub ignored: Vec<String>,
     pub secrets: Vec<String>,
-    pub reads: Vec<Read>,
+    pub reads: Vec<ReadObject>,
     pub size: size::Measures,
     /// The names of the body's fields, for a kind that has one layout.
     fields: Node,
@@ -69,6 +70,7 @@ pub struct KindFacts {
     pub on_failure_domains: Option<Action>,
 }
 
+/// The part that a kind plays in a cluster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Role {
@@ -87,6 +89,7 @@ pub enum Role {
     Harmless,
 }
 
+/// The fields of a kind in one API version.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layout {
@@ -100,7 +103,7 @@ pub struct Layout {
 /// Another object whose contents reach the machines.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Read {
+pub struct ReadObject {
     pub kind: String,
     pub group: String,
     /// The fields that have its name, and the one key of it that is read.
@@ -118,16 +121,17 @@ pub struct Bounds {
     pub max: String,
 }
 
-struct File {
+/// A file of `data/`, which is parsed when one of its kinds is first asked for.
+struct FactsFile {
     text: &'static str,
     facts: OnceLock<ProviderFacts>,
 }
 
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/facts/data");
 
-static FILES: LazyLock<Vec<File>> = LazyLock::new(|| {
+static FILES: LazyLock<Vec<FactsFile>> = LazyLock::new(|| {
     let texts = DATA.files().filter_map(include_dir::File::contents_utf8);
-    texts.map(|text| File { text, facts: OnceLock::new() }).collect()
+    texts.map(|text| FactsFile { text, facts: OnceLock::new() }).collect()
 });
 
 /// The outline of the spec of any template.
@@ -145,7 +149,7 @@ impl KindFacts {
     }
 }
 
-impl File {
+impl FactsFile {
     fn kinds(&self) -> &[KindFacts] {
         &self.facts.get_or_init(|| serde_yaml::from_str(self.text).expect("a test reads every file of facts")).kinds
     }
@@ -153,8 +157,9 @@ impl File {
 
 /// The facts about a kind, if there are any.
 pub fn of(kind: GroupKind<'_>) -> Option<&'static KindFacts> {
-    let find =
-        |file: &'static File| file.kinds().iter().find(|facts| facts.kind == kind.kind && facts.group == kind.group);
+    let find = |file: &'static FactsFile| {
+        file.kinds().iter().find(|facts| facts.kind == kind.kind && facts.group == kind.group)
+    };
     let (parsed, unparsed): (Vec<_>, Vec<_>) = FILES.iter().partition(|file| file.facts.get().is_some());
     if let Some(facts) = parsed.into_iter().find_map(find) {
         return Some(facts);
@@ -165,7 +170,7 @@ pub fn of(kind: GroupKind<'_>) -> Option<&'static KindFacts> {
 }
 
 /// The fields of `object` that its API version doesn't have; none if that version is not known.
-pub fn strangers(object: &Object) -> Option<Vec<Stranger>> {
+pub fn unknown_fields(object: &Object) -> Option<Vec<UnknownField>> {
     let mut found = Vec::new();
     let Some(facts) = of(object.group_kind()) else { return Some(found) };
     let outline = match facts.versions.get(object.version()) {
@@ -175,10 +180,10 @@ pub fn strangers(object: &Object) -> Option<Vec<Stranger>> {
     };
     let body = body_path(&object.kind);
     if object.kind.ends_with("Template") && facts.role != Role::Harmless {
-        outline::strangers(object.at("spec"), &AROUND_A_BODY, &FieldPath::of("spec"), &mut found);
-        found.retain(|stranger| !facts.ignored.iter().any(|pattern| stranger.path.is_within(pattern)));
+        outline::unknown_fields(object.at("spec"), &AROUND_A_BODY, &FieldPath::of("spec"), &mut found);
+        found.retain(|unknown| !facts.ignored.iter().any(|pattern| unknown.path.is_within(pattern)));
     }
-    outline::strangers(object.at(body), outline, &FieldPath::of(body), &mut found);
+    outline::unknown_fields(object.at(body), outline, &FieldPath::of(body), &mut found);
     Some(found)
 }
 
@@ -202,7 +207,7 @@ mod tests {
 
     #[test]
     fn every_file_is_read_and_no_kind_is_described_twice() {
-        let kinds: Vec<&KindFacts> = FILES.iter().flat_map(File::kinds).collect();
+        let kinds: Vec<&KindFacts> = FILES.iter().flat_map(FactsFile::kinds).collect();
         assert!(kinds.len() >= FILES.len());
         for facts in kinds {
             let found = of(GroupKind::new(&facts.group, &facts.kind));

@@ -3,7 +3,7 @@
 use poolctl_base::yaml::{FieldPath, Node, Segment};
 
 /// A field that an outline doesn't have.
-pub struct Stranger {
+pub struct UnknownField {
     /// From the object's root, in the object's own API version.
     pub path: FieldPath,
     pub value: Node,
@@ -24,19 +24,19 @@ pub fn has(outline: &Node, path: &[Segment]) -> bool {
 }
 
 /// Adds the fields of `tree` that `outline` lacks. In an outline a null is anything, and lists don't show.
-pub fn strangers(tree: &Node, outline: &'static Node, path: &FieldPath, found: &mut Vec<Stranger>) {
+pub fn unknown_fields(tree: &Node, outline: &'static Node, path: &FieldPath, found: &mut Vec<UnknownField>) {
     if outline.as_map().is_none() {
         return;
     }
     for (step, child) in tree.children() {
         match &step {
-            Segment::Index(_) => strangers(child, outline, &path.with(step), found),
-            Segment::Key(key) if outline.has(key) => strangers(child, outline.get(key), &path.with(step), found),
+            Segment::Index(_) => unknown_fields(child, outline, &path.with(step), found),
+            Segment::Key(key) if outline.has(key) => unknown_fields(child, outline.get(key), &path.with(step), found),
             // A server drops a null before it looks at the schema.
             Segment::Key(_) if child.is_null() => {}
             Segment::Key(_) => {
                 let known = outline.entries().map(|(key, _)| key).collect();
-                found.push(Stranger { path: path.with(step), value: child.clone(), known });
+                found.push(UnknownField { path: path.with(step), value: child.clone(), known });
             }
         }
     }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::Action;
 use crate::version::Version;
 
+/// What an edit of some fields of one kind does.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -16,8 +17,8 @@ pub struct Rule {
     pub action: Action,
     /// The sorts of change that it is about; all of them if empty.
     #[serde(default)]
-    change: Vec<Sort>,
-    when: Option<Condition>,
+    change: Vec<EditSort>,
+    when: Option<FieldTest>,
     /// What to tell the user.
     pub why: Option<String>,
 }
@@ -25,14 +26,14 @@ pub struct Rule {
 /// A test of one field of the new object. With a `*` in its path, it holds if it does for any that is there.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct Condition {
+struct FieldTest {
     field: String,
     is: Option<Node>,
     is_not: Option<Node>,
     is_set: Option<bool>,
 }
 
-impl Condition {
+impl FieldTest {
     fn holds(&self, body: &Node) -> bool {
         let found = body.select(&self.field);
         if found.is_empty() {
@@ -48,9 +49,10 @@ impl Condition {
     }
 }
 
+/// The way in which a field changes.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Sort {
+enum EditSort {
     Added,
     Removed,
     Edited,
@@ -59,7 +61,7 @@ enum Sort {
     Lowered,
 }
 
-impl Sort {
+impl EditSort {
     fn describes(self, change: &Change) -> bool {
         match self {
             Self::Added => change.old.is_null(),

@@ -28,6 +28,7 @@ pub struct Measures {
     gpus: Vec<Measure>,
 }
 
+/// One way to find the amount of a resource in a template.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Measure {

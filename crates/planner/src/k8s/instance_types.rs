@@ -1,14 +1,14 @@
 //! The instance types that Cozystack installs, so that no cluster is needed to size a pool.
 
 /// A size's name, its CPUs, and its memory.
-type Size = (&'static str, u32, &'static str);
+type StockSize = (&'static str, u32, &'static str);
 
-const SMALL: &[Size] = &[("micro", 1, "1Gi"), ("small", 1, "2Gi"), ("medium", 1, "4Gi"), ("large", 2, "8Gi")];
-const LARGE: &[Size] =
+const SMALL: &[StockSize] = &[("micro", 1, "1Gi"), ("small", 1, "2Gi"), ("medium", 1, "4Gi"), ("large", 2, "8Gi")];
+const LARGE: &[StockSize] =
     &[("xlarge", 4, "16Gi"), ("2xlarge", 8, "32Gi"), ("4xlarge", 16, "64Gi"), ("8xlarge", 32, "128Gi")];
-const NANO: &[Size] = &[("nano", 1, "512Mi")];
-const DOUBLE_MEDIUM: &[Size] = &[("2xmedium", 2, "4Gi")];
-const COMPUTE: &[Size] = &[
+const NANO: &[StockSize] = &[("nano", 1, "512Mi")];
+const DOUBLE_MEDIUM: &[StockSize] = &[("2xmedium", 2, "4Gi")];
+const COMPUTE: &[StockSize] = &[
     ("medium", 1, "2Gi"),
     ("large", 2, "4Gi"),
     ("xlarge", 4, "8Gi"),
@@ -16,14 +16,14 @@ const COMPUTE: &[Size] = &[
     ("4xlarge", 16, "32Gi"),
     ("8xlarge", 32, "64Gi"),
 ];
-const MEMORY: &[Size] = &[
+const MEMORY: &[StockSize] = &[
     ("large", 2, "16Gi"),
     ("xlarge", 4, "32Gi"),
     ("2xlarge", 8, "64Gi"),
     ("4xlarge", 16, "128Gi"),
     ("8xlarge", 32, "256Gi"),
 ];
-const NETWORK: &[Size] = &[
+const NETWORK: &[StockSize] = &[
     ("medium", 4, "4Gi"),
     ("large", 4, "8Gi"),
     ("xlarge", 8, "16Gi"),
@@ -33,9 +33,9 @@ const NETWORK: &[Size] = &[
 ];
 
 /// A series' name, its sizes, and the endings that they come with (`1gi` is for 1Gi huge pages).
-type Series = (&'static str, &'static [&'static [Size]], &'static [&'static str]);
+type StockSeries = (&'static str, &'static [&'static [StockSize]], &'static [&'static str]);
 
-const SERIES: &[Series] = &[
+const SERIES: &[StockSeries] = &[
     ("u1", &[NANO, SMALL, DOUBLE_MEDIUM, LARGE], &[""]),
     ("d1", &[NANO, SMALL, DOUBLE_MEDIUM, LARGE], &[""]),
     ("o1", &[NANO, SMALL, LARGE], &[""]),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{GroupKind, Object, ObjectKey};
 
+/// A list of objects, with an index by key.
 #[derive(Clone, Debug, Default)]
 pub struct Objects {
     list: Vec<Object>,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Object, ObjectKey, Objects};
 
-/// Text with its identity. Printing needs no more than this; whatever reads fields parses it first.
+/// An object's text, with its key. Printing needs no more than this; whatever reads fields parses it first.
 #[derive(Clone, Debug)]
 pub struct Rendered {
     pub key: ObjectKey,

@@ -6,6 +6,7 @@ use poolctl_base::yaml::Node;
 
 use crate::k8s::{DEPLOYMENT, INSTANCE_TYPE, MACHINE_SET, Object, Objects, SECRET, keys};
 
+/// The objects of the management cluster, from `--live` or `--state`.
 #[derive(Debug, Default)]
 pub struct State {
     pub objects: Objects,

@@ -5,6 +5,7 @@ use poolctl_base::yaml::{self, FieldPath, Node};
 use crate::facts;
 use crate::k8s::{Object, keys};
 
+/// What is known of which fields of a live object were applied.
 pub struct Applied {
     /// The meaning of what kubectl last applied, where it recorded that.
     recorded: Option<Node>,

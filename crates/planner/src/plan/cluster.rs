@@ -4,7 +4,7 @@ use poolctl_base::yaml::diff::Change;
 
 use super::losses::Fate;
 use super::rules::{self, Ruling};
-use super::{Findings, Note, Rows, Sides, skew};
+use super::{Comparison, Findings, Note, Rows, skew};
 use crate::k8s::{CLUSTER, MACHINE_POOL, Object, Reference};
 use crate::{Action, OwnerId};
 
@@ -13,7 +13,7 @@ pub fn needs_row(found: &Findings) -> bool {
     found.action() >= Action::Blocked
 }
 
-impl Sides<'_> {
+impl Comparison<'_> {
     pub fn add_clusters(&self, rows: &mut Rows) {
         for new in self.new.objects.iter().filter(|object| object.is(CLUSTER) && !object.is_hook()) {
             let namespace = new.namespace_or(&self.new.namespace);

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Findings, Note, Rows, strays};
+use super::{Findings, Note, Rows, unattached};
 use crate::k8s::Object;
 use crate::{Action, Gap, Origin, OwnerId, Snapshot, Sort};
 
@@ -36,7 +36,7 @@ pub fn distrust_new_owners(old: &Snapshot, new: &Snapshot, is_blank: bool, rows:
     }
     let old_ids = crate::owner_ids(&old.objects, &old.namespace);
     let (old_owners, new_owners) = (old.owners(), new.owners());
-    let attached = strays::attached(old, &old_owners);
+    let attached = unattached::attached(old, &old_owners);
     let is_unused = |object: &&Object| {
         object.is_of_cluster_api()
             && object.kind.ends_with("Template")

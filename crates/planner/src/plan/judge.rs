@@ -5,14 +5,15 @@ use poolctl_base::yaml::{FieldPath, Node};
 
 use super::rules::{self, Ruling};
 use super::scaling::{self, Scaling};
-use super::{Findings, Note, Sides, Surge, surge};
+use super::{Comparison, Findings, Note, Surge, surge};
 use crate::facts::{self, KindFacts};
 use crate::health_checks::{machine_labels, selects};
 use crate::k8s::{self, CLUSTER, Object, keys};
 use crate::{Action, MachineOwner, Sort, meaning};
 
+/// The comparison of one machine owner, with what has been found so far.
 pub(super) struct Judge<'a> {
-    pub sides: &'a Sides<'a>,
+    pub comparison: &'a Comparison<'a>,
     pub old: &'a MachineOwner<'a>,
     pub new: &'a MachineOwner<'a>,
     pub found: Findings,
@@ -22,8 +23,8 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(sides: &'a Sides<'a>, old: &'a MachineOwner<'a>, new: &'a MachineOwner<'a>) -> Self {
-        Self { sides, old, new, found: Findings::default(), renamed: 0, respelled: 0 }
+    pub fn new(comparison: &'a Comparison<'a>, old: &'a MachineOwner<'a>, new: &'a MachineOwner<'a>) -> Self {
+        Self { comparison, old, new, found: Findings::default(), renamed: 0, respelled: 0 }
     }
 
     pub fn verdict(mut self) -> Findings {
@@ -36,11 +37,11 @@ impl<'a> Judge<'a> {
         self.maker();
         self.check_refusals();
         self.check_release();
-        let live = self.sides.live_count(self.old);
-        let counts = scaling::Counts { old: Scaling::of(self.old), new: self.new_scaling(), live };
+        let live = self.comparison.live_count(self.old);
+        let counts = scaling::Rescaling { old: Scaling::of(self.old), new: self.new_scaling(), live };
         counts.check(&mut self.found);
         if self.found.action() != Action::None {
-            self.found.size = surge::machine_size(self.new, self.sides.state);
+            self.found.size = surge::machine_size(self.new, self.comparison.state);
         }
         if self.found.has(Action::Roll) {
             let strategy = surge::Strategy::of(self.new);
@@ -159,12 +160,12 @@ impl<'a> Judge<'a> {
     /// A release that gives a pool up deletes it, unless the live pool is protected or has moved already.
     fn check_release(&mut self) {
         let (Some(from), Some(to)) =
-            (self.sides.old.release_of(self.old.object), self.sides.new.release_of(self.new.object))
+            (self.comparison.old.release_of(self.old.object), self.comparison.new.release_of(self.new.object))
         else {
             return;
         };
-        let live = self.sides.state.objects.counterpart(self.new.object, self.new.namespace);
-        let is_safe = live.is_some_and(|live| live.owner() == Some(to) || self.sides.is_protected(live));
+        let live = self.comparison.state.objects.counterpart(self.new.object, self.new.namespace);
+        let is_safe = live.is_some_and(|live| live.owner() == Some(to) || self.comparison.is_protected(live));
         if from != to && !is_safe {
             self.found.add(Action::Unknown, Note::ChangesRelease { from: from.to_owned(), to: to.to_owned() });
         }
@@ -195,11 +196,11 @@ impl<'a> Judge<'a> {
         }
         let (namespace, cluster) = (self.new.namespace, self.new.cluster);
         let cluster = self
-            .sides
+            .comparison
             .new
             .objects
             .find(CLUSTER, namespace, cluster)
-            .or_else(|| self.sides.state.objects.find(CLUSTER, namespace, cluster));
+            .or_else(|| self.comparison.state.objects.find(CLUSTER, namespace, cluster));
         if is_paused(self.new.object) || cluster.is_some_and(is_paused) {
             self.found.note(Note::Paused);
         } else if is_paused(self.old.object) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::scaling::Scaling;
-use super::{Findings, Note, Rows, Sides};
+use super::{Comparison, Findings, Note, Rows};
 use crate::k8s::{CLUSTER, CLUSTER_API, DEFINITION, MACHINE, NAMESPACE, Object};
 use crate::{Action, MachineOwner, Origin, OwnerId, Pruner, Sort, owner_ids};
 
@@ -18,7 +18,7 @@ pub enum Fate {
     Unsure(Pruner),
 }
 
-impl Sides<'_> {
+impl Comparison<'_> {
     /// Whether an object of the old side that the new side lacks would be pruned, marks aside.
     /// `cluster` is the name of the Cluster that it belongs to, and `sort` that of a machine owner.
     pub fn drops(&self, object: &Object, cluster: &str, sort: Option<Sort>) -> bool {
@@ -32,7 +32,7 @@ impl Sides<'_> {
         }
     }
 
-    /// As [`Sides::drops`], for an object that `user` refers to. A live one must be of the same release.
+    /// As [`Comparison::drops`], for an object that `user` refers to. A live one must be of the same release.
     pub fn drops_with(&self, object: &Object, user: &Object) -> bool {
         !object.is_from_server() || (object.owner().is_some() && object.owner() == user.owner())
     }

@@ -13,10 +13,10 @@ mod reads;
 mod rules;
 mod scaling;
 mod skew;
-mod strays;
 mod surge;
 mod templates;
 pub(super) mod topology;
+mod unattached;
 
 use std::collections::BTreeMap;
 
@@ -33,6 +33,7 @@ use super::{Action, MachineOwner, OwnerId, Owners, Snapshot};
 use crate::k8s::Object;
 use crate::k8s::state::State;
 
+/// The rows of a plan.
 pub type Rows = BTreeMap<OwnerId, Findings>;
 
 /// Compares snapshots with one old side. The state gives live counts, and objects that neither side has.
@@ -43,8 +44,8 @@ pub struct Planner<'a> {
     state: &'a State,
 }
 
-/// Both sides of one plan.
-struct Sides<'a> {
+/// One old and one new snapshot, with the machine owners of each.
+struct Comparison<'a> {
     old: &'a Snapshot,
     new: &'a Snapshot,
     old_owners: &'a Owners<'a>,
@@ -59,9 +60,9 @@ impl<'a> Planner<'a> {
         Self { old, old_owners: old.owners(), old_has_readable_objects: old.objects.iter().any(is_readable), state }
     }
 
-    fn sides<'s>(&'s self, new: &'s Snapshot) -> Sides<'s> {
+    fn comparison<'s>(&'s self, new: &'s Snapshot) -> Comparison<'s> {
         let has_readable_objects = self.old_has_readable_objects || new.objects.iter().any(is_readable);
-        Sides {
+        Comparison {
             has_readable_objects,
             old: self.old,
             new,
@@ -73,11 +74,11 @@ impl<'a> Planner<'a> {
 
     /// A row for every machine owner of either side, and for any other object whose change needs one.
     pub fn plan(&self, new: &Snapshot) -> Rows {
-        let sides = self.sides(new);
-        let mut rows = sides.present();
-        sides.add_lost_containers(&mut rows);
-        sides.add_losses(&mut rows);
-        sides.add_lost_strays(&mut rows);
+        let comparison = self.comparison(new);
+        let mut rows = comparison.present();
+        comparison.add_lost_containers(&mut rows);
+        comparison.add_losses(&mut rows);
+        comparison.add_lost_unattached(&mut rows);
         doubts::add_gaps(self.old.gaps.iter().chain(&new.gaps), &mut rows);
         for found in rows.values_mut() {
             found.changes.sort_by_key(|change| std::cmp::Reverse(change.action));
@@ -87,7 +88,7 @@ impl<'a> Planner<'a> {
 
     /// The changed fields of some rows; none for one that is not on both sides. `new` may be a part of a side.
     pub fn changes(&self, ids: &[&OwnerId], new: &Snapshot) -> Vec<Option<Vec<Finding>>> {
-        let mut rows = self.sides(new).present();
+        let mut rows = self.comparison(new).present();
         let changes = |id: &&OwnerId| match rows.remove(id) {
             Some(found) if found.has(Action::Create) => None,
             Some(found) => Some(found.changes),
@@ -103,7 +104,7 @@ fn is_readable(object: &Object) -> bool {
     object.group.is_empty() && matches!(object.kind.as_str(), "Secret" | "ConfigMap")
 }
 
-impl Sides<'_> {
+impl Comparison<'_> {
     /// The rows for what the new side has.
     fn present(&self) -> Rows {
         let mut rows = Rows::new();
@@ -117,7 +118,7 @@ impl Sides<'_> {
             rows.insert(id.clone(), found);
         }
         self.add_clusters(&mut rows);
-        self.add_strays(&mut rows);
+        self.add_unattached(&mut rows);
         rows
     }
 

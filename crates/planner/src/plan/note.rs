@@ -5,6 +5,7 @@ use poolctl_base::yaml::FieldPath;
 use crate::k8s::ObjectKey;
 use crate::{Gap, Pruner};
 
+/// A remark on a row of a plan. The root crate puts it into words.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
     /// A rule of the facts says why.

@@ -13,10 +13,10 @@ use crate::k8s::{GroupKind, Object, ObjectKey, SECRET, sealed};
 use crate::{Action, MachineOwner, Sort, facts, meaning, secrets};
 
 /// An object that is read, and the one key of it that is; all of them if that is empty.
-type Read = (ObjectKey, String);
+type ReadEntry = (ObjectKey, String);
 
 /// What `owner` and its templates read, each with what an edit of it does.
-fn reads_of(owner: &MachineOwner<'_>) -> BTreeMap<Read, Action> {
+fn reads_of(owner: &MachineOwner<'_>) -> BTreeMap<ReadEntry, Action> {
     let mut found = BTreeMap::new();
     if let Some(name) = owner.object.at(owner.sort.machine_spec()).at("bootstrap.dataSecretName").as_str() {
         found.insert((SECRET.key(owner.namespace, name), String::new()), Action::Stale);
@@ -32,7 +32,7 @@ pub fn read_by(object: &Object, namespace: &str) -> Vec<ObjectKey> {
     reads_in(object, namespace).into_iter().map(|((key, _), _)| key).collect()
 }
 
-fn reads_in(object: &Object, namespace: &str) -> Vec<(Read, Action)> {
+fn reads_in(object: &Object, namespace: &str) -> Vec<(ReadEntry, Action)> {
     let Some(facts) = facts::of(object.group_kind()).filter(|facts| !facts.reads.is_empty()) else { return Vec::new() };
     let meaning = meaning::of(object);
     let body = meaning.at(facts::body_path(&object.kind));
@@ -51,25 +51,27 @@ fn reads_in(object: &Object, namespace: &str) -> Vec<(Read, Action)> {
 
 impl Judge<'_> {
     pub fn reads(&mut self) {
-        if !self.sides.has_readable_objects {
+        if !self.comparison.has_readable_objects {
             return;
         }
         let before = reads_of(self.old);
         // A read that comes or goes is a change of the template itself, and is judged there.
         for ((target, key), action) in reads_of(self.new).into_iter().filter(|(read, _)| before.contains_key(read)) {
-            let old = self.sides.old.objects.find(target.group_kind(), &target.namespace, &target.name);
-            match (old, self.sides.new.objects.find(target.group_kind(), &target.namespace, &target.name)) {
+            let old = self.comparison.old.objects.find(target.group_kind(), &target.namespace, &target.name);
+            match (old, self.comparison.new.objects.find(target.group_kind(), &target.namespace, &target.name)) {
                 (Some(old), Some(new)) => self.compare_entries(old, new, &key, action),
                 // State often holds no Secrets, and what is read from one replaces no machine.
-                (None, Some(_)) if self.sides.old.is_live() && self.on_read_edit(action).action <= Action::Stale => {
+                (None, Some(_))
+                    if self.comparison.old.is_live() && self.on_read_edit(action).action <= Action::Stale =>
+                {
                     self.found.note(Note::NotCompared(target));
                 }
                 (None, Some(_)) => self.found.add(Action::Unknown, Note::NotOnOldSide(target)),
                 (Some(old), None) => {
-                    let is_elsewhere = self.sides.new.has_only_pools_of(self.new.namespace, self.new.cluster);
+                    let is_elsewhere = self.comparison.new.has_only_pools_of(self.new.namespace, self.new.cluster);
                     if !is_elsewhere
-                        && self.sides.drops_with(old, self.old.object)
-                        && !matches!(self.sides.fate(old), Fate::Kept(_))
+                        && self.comparison.drops_with(old, self.old.object)
+                        && !matches!(self.comparison.fate(old), Fate::Kept(_))
                     {
                         self.found.add(Action::Unknown, Note::UsedObjectLeaves(target));
                     }
@@ -98,7 +100,7 @@ impl Judge<'_> {
                 continue;
             }
             // State files of the first format have a Secret's keys, and nothing of its values.
-            if self.sides.old.is_live() && before.as_str() == Some("") {
+            if self.comparison.old.is_live() && before.as_str() == Some("") {
                 self.found.note(Note::NotCompared(new.key_in(self.new.namespace)));
                 continue;
             }

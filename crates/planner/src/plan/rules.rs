@@ -4,7 +4,7 @@ use poolctl_base::yaml::diff::Change;
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::{Findings, Note};
-use crate::facts::{self, Role, Stranger};
+use crate::facts::{self, Role, UnknownField};
 use crate::k8s::{Object, keys};
 use crate::{Action, meaning};
 
@@ -45,17 +45,17 @@ pub fn judge(
         return;
     }
     let meaning = meaning::of(new);
-    let strangers = changed_strangers(old, new);
+    let unknown_fields = changed_unknown_fields(old, new);
     for change in meaning::changes(old, new) {
         let ruling = own(&change).unwrap_or_else(|| by_facts(new, &meaning, &change));
         // A rule about a whole map says nothing of a field that was not there when the rule was checked.
-        let is_strange = strangers.iter().any(|(strange, _)| change.path.starts_with(&strange.path));
-        if is_strange && matches!(ruling.action, Action::Update | Action::Unknown) {
+        let is_unknown_field = unknown_fields.iter().any(|(unknown, _)| change.path.starts_with(&unknown.path));
+        if is_unknown_field && matches!(ruling.action, Action::Update | Action::Unknown) {
             continue;
         }
         found.rule(ruling, new.key_in(namespace), change);
     }
-    for (change, note) in strangers {
+    for (change, note) in unknown_fields {
         found.rule(Ruling::with(Action::Unknown, note), new.key_in(namespace), change);
     }
 }
@@ -127,39 +127,36 @@ fn makes_argo_cd_recreate(change: &Change) -> bool {
 }
 
 /// The changes to fields that the object's API version doesn't have.
-pub fn changed_strangers(old: &Object, new: &Object) -> Vec<(Change, Note)> {
-    let Some(after) = facts::strangers(new) else {
+pub fn changed_unknown_fields(old: &Object, new: &Object) -> Vec<(Change, Note)> {
+    let Some(after) = facts::unknown_fields(new) else {
         let (old, version) = (old.api_version().into(), new.api_version().to_owned());
         let change = Change { path: FieldPath::of("apiVersion"), old, new: version.as_str().into() };
         return vec![(change, Note::UnknownVersion { kind: new.kind.clone(), version })];
     };
-    let before = facts::strangers(old).unwrap_or_default();
-    let note = |stranger: &Stranger, object: &Object| Note::NoSuchField {
+    let before = facts::unknown_fields(old).unwrap_or_default();
+    let note = |unknown: &UnknownField, object: &Object| Note::NoSuchField {
         kind: object.kind.clone(),
         version: object.version().to_owned(),
-        parent: stranger.path.parent(),
-        known: stranger.known.clone(),
+        parent: unknown.path.parent(),
+        known: unknown.known.clone(),
     };
     let mut changed = Vec::new();
-    for stranger in &after {
-        let earlier = before
-            .iter()
-            .find(|other| other.path == stranger.path)
-            .map(|other| other.value.clone())
-            .unwrap_or_default();
-        if earlier != stranger.value {
+    for unknown in &after {
+        let earlier =
+            before.iter().find(|other| other.path == unknown.path).map(|other| other.value.clone()).unwrap_or_default();
+        if earlier != unknown.value {
             changed.push((
-                Change { path: stranger.path.clone(), old: earlier, new: stranger.value.clone() },
-                note(stranger, new),
+                Change { path: unknown.path.clone(), old: earlier, new: unknown.value.clone() },
+                note(unknown, new),
             ));
         }
     }
     // A server that is newer than the facts may have filled a field in.
     if !old.is_from_server() {
-        for stranger in before.iter().filter(|stranger| stranger.path.get(new.data()).is_null()) {
+        for unknown in before.iter().filter(|unknown| unknown.path.get(new.data()).is_null()) {
             changed.push((
-                Change { path: stranger.path.clone(), old: stranger.value.clone(), new: Node::default() },
-                note(stranger, old),
+                Change { path: unknown.path.clone(), old: unknown.value.clone(), new: Node::default() },
+                note(unknown, old),
             ));
         }
     }

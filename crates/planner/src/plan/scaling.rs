@@ -104,13 +104,13 @@ impl Scaling {
 }
 
 /// An owner's scaling on both sides, and its live count where that is known.
-pub struct Counts {
+pub struct Rescaling {
     pub old: Scaling,
     pub new: Scaling,
     pub live: Option<u32>,
 }
 
-impl Counts {
+impl Rescaling {
     /// How many machines there are once the new side is applied, and how that is known.
     pub fn after(&self) -> (u32, Basis) {
         match (self.new, self.live) {

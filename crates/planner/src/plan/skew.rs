@@ -2,7 +2,7 @@
 
 use poolctl_base::yaml::FieldPath;
 
-use super::{Findings, Note, Sides};
+use super::{Comparison, Findings, Note};
 use crate::facts::{self, Role};
 use crate::k8s::{CLUSTER, KUBEADM_TEMPLATE, Object, Objects, Reference, keys};
 use crate::version::Version;
@@ -29,7 +29,7 @@ fn control_plane<'a>(objects: &'a Objects, namespace: &str, cluster: &Object) ->
     Reference::at(cluster, "spec.controlPlaneRef")?.find(objects, namespace)
 }
 
-impl Sides<'_> {
+impl Comparison<'_> {
     pub fn check_skew(&self, before: Option<&MachineOwner<'_>>, after: &MachineOwner<'_>, found: &mut Findings) {
         if let Some(note) = before.and_then(|before| check_step(before.version(), after.version())) {
             let is_refused = matches!(note, Note::SkipsMinor { .. })

@@ -4,7 +4,7 @@ use poolctl_base::yaml::Node;
 use serde::Serialize;
 
 use super::Findings;
-use super::scaling::{self, Counts};
+use super::scaling::{self, Rescaling};
 use crate::facts::Size;
 use crate::k8s::state::State;
 use crate::k8s::{keys, quantity};
@@ -92,7 +92,7 @@ pub fn machine_size(owner: &MachineOwner<'_>, state: &State) -> Size {
 
 impl Surge {
     /// Works out the surge of a row that rolls, and how many machines it replaces.
-    pub(super) fn add(counts: &Counts, strategy: &Strategy, found: &mut Findings) {
+    pub(super) fn add(counts: &Rescaling, strategy: &Strategy, found: &mut Findings) {
         let (replicas, basis) = counts.after();
         found.machines.replaced = replicas.min(counts.old.now(counts.live));
         found.surge = Self::of(strategy.extra_machines(replicas), found.size, replicas, basis);

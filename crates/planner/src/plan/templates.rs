@@ -10,8 +10,9 @@ use super::rules::{self, Ruling};
 use crate::k8s::{Object, TALOS_TEMPLATE, sealed};
 use crate::{Action, Link, MachineOwner, Sort, facts, meaning, talos};
 
+/// Which of an owner's two templates is meant.
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum TemplateRole {
     Infrastructure,
     Bootstrap,
 }
@@ -42,21 +43,21 @@ impl Judge<'_> {
     }
 
     pub fn templates(&mut self) {
-        self.template(Part::Infrastructure, self.old.infrastructure, self.new.infrastructure);
+        self.template(TemplateRole::Infrastructure, self.old.infrastructure, self.new.infrastructure);
         match self.new.bootstrap {
             Some(link) if link.reference.group_kind() == TALOS_TEMPLATE => self.talos(link),
-            link => self.template(Part::Bootstrap, self.old.bootstrap, link),
+            link => self.template(TemplateRole::Bootstrap, self.old.bootstrap, link),
         }
     }
 
-    fn template(&mut self, part: Part, old: Option<Link<'_>>, new: Option<Link<'_>>) {
+    fn template(&mut self, part: TemplateRole, old: Option<Link<'_>>, new: Option<Link<'_>>) {
         if is_renamed(old, new) {
             return self.renamed(part, old.and_then(|link| link.object), new.and_then(|link| link.object));
         }
         let (Some(old), Some(new)) = (old, new) else { return };
         let namespace = self.new.namespace;
         // What the old side lacks may be in the cluster all the same.
-        let before = old.object.or_else(|| old.reference.find(&self.sides.state.objects, namespace));
+        let before = old.object.or_else(|| old.reference.find(&self.comparison.state.objects, namespace));
         match (before, new.object) {
             (Some(before), Some(after)) => self.edited(part, before, after),
             (None, Some(after)) => self.found.add(Action::Unknown, Note::NotOnOldSide(after.key_in(namespace))),
@@ -65,24 +66,25 @@ impl Judge<'_> {
     }
 
     /// An owner that loses an object that it uses can make no machine, or loses those it has.
-    fn check_stays(&mut self, part: Part, old: Option<&Object>) {
+    fn check_stays(&mut self, part: TemplateRole, old: Option<&Object>) {
         let Some(old) = old else { return };
-        if !self.sides.drops_with(old, self.old.object) || matches!(self.sides.fate(old), Fate::Kept(_)) {
+        if !self.comparison.drops_with(old, self.old.object) || matches!(self.comparison.fate(old), Fate::Kept(_)) {
             return;
         }
-        let is_the_machines = part == Part::Infrastructure && matches!(self.new.sort, Sort::Pool | Sort::Machine);
+        let is_the_machines =
+            part == TemplateRole::Infrastructure && matches!(self.new.sort, Sort::Pool | Sort::Machine);
         let action = if is_the_machines { Action::Delete } else { Action::Unknown };
         self.found.add(action, Note::UsedObjectLeaves(old.key_in(self.new.namespace)));
     }
 
-    fn edited(&mut self, part: Part, old: &Object, new: &Object) {
+    fn edited(&mut self, part: TemplateRole, old: &Object, new: &Object) {
         if old.data() == new.data() {
             return;
         }
         let mut found = std::mem::take(&mut self.found);
         let (first, meaning) = (found.changes.len(), meaning::of(new));
         let mut for_pool = |change: &Change| {
-            let is_passed_on = part == Part::Bootstrap && self.new.sort == Sort::Pool;
+            let is_passed_on = part == TemplateRole::Bootstrap && self.new.sort == Sort::Pool;
             (is_passed_on && rules::by_facts(new, &meaning, change).action == Action::Stale)
                 .then(|| self.by_provider(|facts| facts.on_bootstrap_edit))
         };
@@ -92,7 +94,7 @@ impl Judge<'_> {
         if new.kind.ends_with("Template") {
             // Cluster API's contract makes this the likely result for a provider that is not known.
             let is_foreign = is_unknown && facts::of(new.group_kind()).is_none();
-            if part == Part::Infrastructure && (is_blocked || is_foreign) {
+            if part == TemplateRole::Infrastructure && (is_blocked || is_foreign) {
                 found.add(Action::Blocked, Note::ImmutableTemplate);
             } else if is_foreign {
                 found.actions.insert(Action::Stale);
@@ -102,13 +104,13 @@ impl Judge<'_> {
     }
 
     /// A reference has a new name. The fields of the two templates say why.
-    fn renamed(&mut self, part: Part, old: Option<&Object>, new: Option<&Object>) {
+    fn renamed(&mut self, part: TemplateRole, old: Option<&Object>, new: Option<&Object>) {
         self.renamed += 1;
-        let action = if part == Part::Bootstrap { self.on_new_bootstrap() } else { self.on_new_name() }.action;
+        let action = if part == TemplateRole::Bootstrap { self.on_new_bootstrap() } else { self.on_new_name() }.action;
         let Some(old) = old else { return };
-        let is_pruned = self.sides.new.objects.counterpart(old, self.new.namespace).is_none() && !old.is_kept();
-        if is_pruned && part == Part::Infrastructure && self.new.sort == Sort::Deployment {
-            let has_only_pools = self.sides.new.has_only_pools_of(self.new.namespace, self.new.cluster);
+        let is_pruned = self.comparison.new.objects.counterpart(old, self.new.namespace).is_none() && !old.is_kept();
+        if is_pruned && part == TemplateRole::Infrastructure && self.new.sort == Sort::Deployment {
+            let has_only_pools = self.comparison.new.has_only_pools_of(self.new.namespace, self.new.cluster);
             self.found.note(if has_only_pools { Note::OldTemplateIsPruned } else { Note::OldTemplateLeavesManifest });
         }
         let Some(new) = new else { return };
@@ -129,7 +131,7 @@ impl Judge<'_> {
         }
         let key = link.reference.key(self.new.namespace);
         if let (Some(old), Some(new), false) = (self.old.bootstrap_template(), link.object, renamed) {
-            for (change, note) in rules::changed_strangers(old, new) {
+            for (change, note) in rules::changed_unknown_fields(old, new) {
                 self.found.rule(Ruling::with(Action::Unknown, note), key.clone(), change);
             }
         }
@@ -141,7 +143,7 @@ impl Judge<'_> {
             }
             (None, Some(_)) => return self.found.note(Note::TalosNotCompared),
             (_, None) if self.new.maker.is_none() => {
-                return self.check_stays(Part::Bootstrap, self.old.bootstrap_template());
+                return self.check_stays(TemplateRole::Bootstrap, self.old.bootstrap_template());
             }
             (_, None) => return self.found.note(Note::NotCompared(key)),
         };

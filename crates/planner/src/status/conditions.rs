@@ -7,6 +7,7 @@ use crate::k8s::Object;
 /// Each version has its own conditions in the first place, and the other version's in one of the rest.
 const PLACES: [&str; 3] = ["status.conditions", "status.v1beta2.conditions", "status.deprecated.v1beta1.conditions"];
 
+/// One item of an object's conditions.
 #[derive(Clone, Copy)]
 pub struct Condition<'a>(&'a Node);
 

@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::conditions::{self, Condition};
-use super::{MachineStatus, Phase, Stage, Subject, family};
+use super::{MachineStatus, Phase, RunningOwner, Stage, family};
 use crate::Sort;
 use crate::k8s::{KUBEADM_CONTROL_PLANE, Object};
 use crate::plan::count;
 
+/// How many machines an owner wants and has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Counts {
@@ -28,7 +29,7 @@ fn tally(machines: &[MachineStatus], test: impl Fn(&MachineStatus) -> bool) -> u
 
 impl Counts {
     /// The owner's status lags behind its Machines. Where the two differ, the less hopeful number counts.
-    pub(super) fn read(subject: &Subject<'_>, machines: &[MachineStatus]) -> Self {
+    pub(super) fn read(subject: &RunningOwner<'_>, machines: &[MachineStatus]) -> Self {
         let (object, sort) = (subject.owner.object, subject.owner.sort);
         let is_going = !object.at("metadata.deletionTimestamp").is_null();
         let seen_ready = tally(machines, |machine| machine.stage == Stage::Ready);
@@ -46,7 +47,7 @@ impl Counts {
     }
 
     /// Whether the owner is at rest, changing its size or replacing machines.
-    pub(super) fn activity(&self, subject: &Subject<'_>, machines: &[MachineStatus]) -> Phase {
+    pub(super) fn activity(&self, subject: &RunningOwner<'_>, machines: &[MachineStatus]) -> Phase {
         let object = subject.owner.object;
         let says_it_rolls = conditions::find(object, &["RollingOut"], Condition::is_true).is_some()
             || conditions::find(object, &["MachinesSpecUpToDate"], Condition::is_false).is_some();
@@ -64,7 +65,7 @@ impl Counts {
         if is_full && !is_cloud_busy { Phase::Ready } else { Phase::Scaling }
     }
 
-    fn has_old_machines(&self, subject: &Subject<'_>, machines: &[MachineStatus]) -> bool {
+    fn has_old_machines(&self, subject: &RunningOwner<'_>, machines: &[MachineStatus]) -> bool {
         let is_behind_in_count = self.up_to_date.is_some_and(|count| count < self.current);
         // The Machines of a pool that grows are there before they are counted.
         let is_counted = reported(subject.owner.object, "replicas") == Some(self.current);
@@ -72,7 +73,7 @@ impl Counts {
     }
 }
 
-fn up_to_date(subject: &Subject<'_>, machines: &[MachineStatus], current: u32) -> Option<u32> {
+fn up_to_date(subject: &RunningOwner<'_>, machines: &[MachineStatus], current: u32) -> Option<u32> {
     let (object, sort) = (subject.owner.object, subject.owner.sort);
     if sort == Sort::Set {
         return Some(current);

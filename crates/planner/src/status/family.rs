@@ -13,6 +13,7 @@ const POOL_NAME: &str = "cluster.x-k8s.io/pool-name";
 /// Stands for any kind of control plane, as a label names one without its kind.
 const CONTROL_PLANE: &str = "ControlPlane";
 
+/// The owner that a MachineSet or a Machine names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Parent<'a> {
     namespace: &'a str,
@@ -20,12 +21,14 @@ struct Parent<'a> {
     name: &'a str,
 }
 
+/// The MachineSets and Machines of one owner.
 #[derive(Clone, Default)]
 pub struct Family<'a> {
     pub sets: Vec<&'a Object>,
     pub machines: Vec<&'a Object>,
 }
 
+/// The MachineSets and Machines of every owner.
 pub struct Families<'a> {
     pub objects: &'a Objects,
     by_parent: HashMap<Parent<'a>, Family<'a>>,

@@ -12,6 +12,7 @@ use crate::k8s::Object;
 const STEPS: [&str; 3] = ["BootstrapReady", "BootstrapConfigReady", "InfrastructureReady"];
 const NODE: [&str; 2] = ["NodeHealthy", "NodeReady"];
 
+/// How far a machine has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
@@ -23,6 +24,7 @@ pub enum Stage {
     Failed,
 }
 
+/// How one machine stands.
 #[derive(Clone, Debug)]
 pub struct MachineStatus {
     pub name: String,

@@ -25,7 +25,7 @@ use crate::k8s::{CLUSTER, Object, Objects, keys, quantity};
 /// How long a machine may take to come or to go. The autoscaler and Cluster API both allow this much.
 pub const PATIENCE: Duration = Duration::from_secs(15 * 60);
 
-/// From the least to the most worrying.
+/// How an owner stands as a whole, from the least to the most worrying.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
@@ -47,6 +47,7 @@ pub struct Moment {
     pub has_all_templates: bool,
 }
 
+/// How one machine owner stands, with its machines and their problems.
 #[derive(Clone, Debug)]
 pub struct PoolStatus {
     pub id: OwnerId,
@@ -63,7 +64,7 @@ pub struct PoolStatus {
 }
 
 /// One machine owner, with all that its status is read from.
-struct Subject<'a> {
+struct RunningOwner<'a> {
     owner: &'a MachineOwner<'a>,
     cluster: Option<&'a Object>,
     family: &'a Family<'a>,
@@ -102,12 +103,12 @@ pub fn of(objects: &Objects, usual_namespace: &str, moment: Moment) -> Vec<PoolS
     for (id, owner) in running_owners(objects, usual_namespace) {
         let cluster = objects.find(CLUSTER, owner.namespace, owner.cluster);
         let family = families.of(&owner);
-        pools.push(Subject { owner: &owner, cluster, family: &family, moment }.status(id, &families));
+        pools.push(RunningOwner { owner: &owner, cluster, family: &family, moment }.status(id, &families));
     }
     pools
 }
 
-impl Subject<'_> {
+impl RunningOwner<'_> {
     fn status(&self, id: OwnerId, families: &Families<'_>) -> PoolStatus {
         let machines = self.machines();
         let counts = Counts::read(self, &machines);

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Phase;
 use crate::k8s::{Object, ObjectKey};
 
+/// The sorts of problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Trouble {
@@ -55,6 +56,7 @@ pub enum Weight {
     Failed,
 }
 
+/// Something that holds an owner back, or may.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub trouble: Trouble,

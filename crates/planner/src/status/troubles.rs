@@ -4,12 +4,12 @@ use poolctl_base::yaml::Node;
 
 use super::conditions::{self, Condition};
 use super::family::{self, Families};
-use super::{Counts, Phase, Problem, Subject, Trouble, Weight};
+use super::{Counts, Phase, Problem, RunningOwner, Trouble, Weight};
 use crate::Sort;
 use crate::k8s::{KUBEADM_CONTROL_PLANE, Object, Reference, keys};
 use crate::plan::{Scaling, count};
 
-pub fn find(subject: &Subject<'_>, counts: &Counts, activity: Phase, families: &Families<'_>) -> Vec<Problem> {
+pub fn find(subject: &RunningOwner<'_>, counts: &Counts, activity: Phase, families: &Families<'_>) -> Vec<Problem> {
     let object = subject.owner.object;
     let needs_machines = counts.up_to_date.unwrap_or(counts.current) < counts.desired;
     let mut problems = Vec::new();
@@ -38,7 +38,7 @@ pub fn find(subject: &Subject<'_>, counts: &Counts, activity: Phase, families: &
     problems
 }
 
-fn failure(subject: &Subject<'_>) -> Option<Problem> {
+fn failure(subject: &RunningOwner<'_>) -> Option<Problem> {
     let object = subject.owner.object;
     if subject.owner.sort == Sort::Machine {
         return None;
@@ -49,7 +49,7 @@ fn failure(subject: &Subject<'_>) -> Option<Problem> {
     Some(Problem::new(Trouble::OwnerFailed, Weight::Failed, failed).saying(words))
 }
 
-fn pause(subject: &Subject<'_>) -> Option<Problem> {
+fn pause(subject: &RunningOwner<'_>) -> Option<Problem> {
     let is_set = |object: &Object| object.at("spec.paused").as_bool() == Some(true);
     if let Some(cluster) = subject.cluster.filter(|cluster| is_set(cluster)) {
         return Some(Problem::new(Trouble::ClusterPaused, Weight::Paused, cluster));
@@ -63,7 +63,7 @@ fn pause(subject: &Subject<'_>) -> Option<Problem> {
 }
 
 /// A status that is older than the spec that it stands under.
-fn lag(subject: &Subject<'_>) -> Option<Problem> {
+fn lag(subject: &RunningOwner<'_>) -> Option<Problem> {
     let object = subject.owner.object;
     // Some providers' control planes never name a generation, and would never settle.
     let may_be_undated = subject.owner.sort == Sort::ControlPlane && !object.is(KUBEADM_CONTROL_PLANE);
@@ -77,12 +77,12 @@ fn lag(subject: &Subject<'_>) -> Option<Problem> {
 }
 
 /// The Cluster whose topology made the owner.
-fn topology_of<'a>(subject: &Subject<'a>) -> Option<&'a Object> {
+fn topology_of<'a>(subject: &RunningOwner<'a>) -> Option<&'a Object> {
     subject.owner.object.label(keys::TOPOLOGY_OWNED)?;
     subject.cluster.filter(|cluster| !cluster.at("spec.topology").is_null())
 }
 
-fn topology(subject: &Subject<'_>) -> Option<Problem> {
+fn topology(subject: &RunningOwner<'_>) -> Option<Problem> {
     let cluster = topology_of(subject)?;
     let open = conditions::find(cluster, &["TopologyReconciled"], Condition::is_false);
     let words = open.map_or("", Condition::words);
@@ -111,7 +111,7 @@ fn is_held(cluster: &Object, owner: &Object) -> bool {
     false
 }
 
-fn missing_templates(subject: &Subject<'_>, needs_machines: bool, families: &Families<'_>) -> Vec<Problem> {
+fn missing_templates(subject: &RunningOwner<'_>, needs_machines: bool, families: &Families<'_>) -> Vec<Problem> {
     let owner = subject.owner;
     let mut problems: Vec<Problem> = Vec::new();
     let mut check = |reference: Reference<'_>, is_needed: bool| {
@@ -137,7 +137,7 @@ fn missing_templates(subject: &Subject<'_>, needs_machines: bool, families: &Fam
 }
 
 /// Why a controller makes no machine, in its own words.
-fn refusal(subject: &Subject<'_>) -> Option<Problem> {
+fn refusal(subject: &RunningOwner<'_>) -> Option<Problem> {
     let current_sets = subject.family.sets.iter().filter(|set| !family::is_old_set(set, subject.owner.object));
     for object in current_sets.chain([&subject.owner.object]) {
         let is_blocked = |condition: Condition<'_>| condition.is_true() && condition.words().contains("is blocked");
@@ -157,7 +157,7 @@ fn refusal(subject: &Subject<'_>) -> Option<Problem> {
     None
 }
 
-fn waits_for_deletions(subject: &Subject<'_>, counts: &Counts) -> bool {
+fn waits_for_deletions(subject: &RunningOwner<'_>, counts: &Counts) -> bool {
     let strategies = ["spec.strategy.type", "spec.rollout.strategy.type", "spec.rolloutStrategy.type"];
     let is_on_delete = strategies.iter().any(|path| subject.owner.object.at(path).text() == "OnDelete");
     is_on_delete && counts.ready == counts.desired && counts.current == counts.desired

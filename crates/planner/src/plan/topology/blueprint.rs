@@ -3,13 +3,13 @@
 use poolctl_base::yaml::Node;
 
 use super::class::Class;
-use super::entry::{Entry, Topology};
-use super::patches::{self, Target};
+use super::entry::{Topology, TopologyEntry};
+use super::patches::{self, PatchTarget};
 use crate::Sort;
 use crate::k8s::{Object, Reference};
 
 /// One template of a class, with the class's patches applied.
-pub struct Blueprint {
+pub struct PatchedTemplate {
     pub template: Object,
     /// The template was found. If not, only what the patches put in it is known.
     pub is_whole: bool,
@@ -25,7 +25,7 @@ pub fn by_name(variables: &Node) -> Node {
 }
 
 /// The variables that an entry's patches see, without the built-in ones. With no entry, the Cluster's own.
-pub fn variables(topology: &Topology<'_>, entry: Option<&Entry>) -> Node {
+pub fn variables(topology: &Topology<'_>, entry: Option<&TopologyEntry>) -> Node {
     // The Cluster's own text is read, as an empty list or map in a variable counts.
     let mut variables = by_name(topology.cluster.at("spec.topology.variables"));
     if let Some(entry) = entry {
@@ -40,7 +40,7 @@ pub fn variables(topology: &Topology<'_>, entry: Option<&Entry>) -> Node {
 }
 
 /// The built-in variables that can change. The others are names, which stay as they are.
-fn builtin(topology: &Topology<'_>, entry: Option<&Entry>, version: &str) -> Node {
+fn builtin(topology: &Topology<'_>, entry: Option<&TopologyEntry>, version: &str) -> Node {
     let mut builtin = Node::map();
     *builtin.entry_at("cluster.topology.version") = version.into();
     *builtin.entry_at("cluster.topology.class") = topology.spec.get("class").clone();
@@ -67,13 +67,13 @@ fn builtin(topology: &Topology<'_>, entry: Option<&Entry>, version: &str) -> Nod
     builtin
 }
 
-impl Blueprint {
+impl PatchedTemplate {
     /// The template that the reference `node` of `class` names, for an entry or for the Cluster itself.
     /// Both sides are made for one `version`, so that only other changes show. `found` is the template, if it is known.
     pub fn of(
         topology: &Topology<'_>,
         class: &Class<'_>,
-        entry: Option<&Entry>,
+        entry: Option<&TopologyEntry>,
         node: &Node,
         found: Option<&Object>,
         version: &str,
@@ -95,7 +95,7 @@ impl Blueprint {
         variables.set("builtin", builtin(topology, entry, version));
         patches::apply(
             class.object.at("spec.patches"),
-            &Target { reference, entry },
+            &PatchTarget { reference, entry },
             &variables,
             &mut data,
             &mut doubts,

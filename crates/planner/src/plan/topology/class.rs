@@ -2,10 +2,11 @@
 
 use poolctl_base::yaml::Node;
 
-use super::entry::{self, Entry};
+use super::entry::{self, TopologyEntry};
 use crate::k8s::{Object, ObjectKey, Objects, Reference};
 use crate::{Sort, meaning};
 
+/// A ClusterClass, and where to find its templates.
 pub struct Class<'a> {
     pub object: &'a Object,
     pub namespace: String,
@@ -49,7 +50,7 @@ impl<'a> Class<'a> {
     }
 
     /// The part of the class that an entry is made from; none if the entry names a worker class that is not there.
-    pub fn part(&self, entry: &Entry) -> Option<&Node> {
+    pub fn part(&self, entry: &TopologyEntry) -> Option<&Node> {
         if entry.sort == Sort::ControlPlane {
             return Some(self.spec.get("controlPlane"));
         }

@@ -18,11 +18,11 @@ pub struct Topology<'a> {
     /// `spec.topology`, in v1beta1's layout.
     pub spec: Node,
     pub class: Option<Class<'a>>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<TopologyEntry>,
 }
 
 /// The control plane, or one item under `workers`.
-pub struct Entry {
+pub struct TopologyEntry {
     pub id: OwnerId,
     pub sort: Sort,
     /// Where it stands in the Cluster.
@@ -32,7 +32,7 @@ pub struct Entry {
     pub is_held: bool,
 }
 
-impl Entry {
+impl TopologyEntry {
     pub fn scaling(&self) -> Scaling {
         Scaling::read(self.spec.get("replicas"), self.spec.at("metadata.annotations"))
     }
@@ -75,7 +75,7 @@ impl<'a> Topology<'a> {
             Some(class) => class.control_plane_kind(),
             None => SOME_CONTROL_PLANE,
         };
-        self.entries.push(Entry {
+        self.entries.push(TopologyEntry {
             id: self.id("control-plane", kind),
             sort: Sort::ControlPlane,
             path: FieldPath::of("spec.topology.controlPlane"),
@@ -90,7 +90,7 @@ impl<'a> Topology<'a> {
         for (index, spec) in self.spec.get("workers").get(list_key(sort)).items().iter().enumerate() {
             let annotations = spec.at("metadata.annotations");
             holds_the_rest |= annotations.has(keys::HOLD_UPGRADES);
-            self.entries.push(Entry {
+            self.entries.push(TopologyEntry {
                 id: self.id(spec.get("name").text(), kind),
                 sort,
                 path: list.with(Segment::Index(index)),
@@ -101,7 +101,7 @@ impl<'a> Topology<'a> {
     }
 
     /// This side's entry for the same machine owner as `other`.
-    pub fn entry(&self, other: &Entry) -> Option<&Entry> {
+    pub fn entry(&self, other: &TopologyEntry) -> Option<&TopologyEntry> {
         self.entries.iter().find(|entry| entry.sort == other.sort && entry.id.name == other.id.name)
     }
 
@@ -110,7 +110,7 @@ impl<'a> Topology<'a> {
     }
 
     /// The object that the controller has made for an entry.
-    pub fn live<'s>(&self, entry: &Entry, state: &'s State) -> Option<&'s Object> {
+    pub fn live<'s>(&self, entry: &TopologyEntry, state: &'s State) -> Option<&'s Object> {
         if entry.sort == Sort::ControlPlane {
             let cluster = state.objects.counterpart(self.cluster, self.namespace)?;
             return Reference::at(cluster, "spec.controlPlaneRef")?.find(&state.objects, self.namespace);

@@ -12,7 +12,7 @@ use entry::Topology;
 
 use super::rules::{self, Ruling};
 use super::scaling::Scaling;
-use super::{Findings, Note, Rows, Sides};
+use super::{Comparison, Findings, Note, Rows};
 use crate::k8s::{Object, ObjectKey, Objects};
 use crate::{Action, OwnerId};
 
@@ -33,7 +33,7 @@ pub fn templates_of_class(class: &Object) -> Vec<ObjectKey> {
     Class::new(class, &class.namespace, &[]).keys()
 }
 
-impl Sides<'_> {
+impl Comparison<'_> {
     /// Adds a row for each of the topology's machine owners. What bears on none of them goes to `of_cluster`.
     pub fn add_topology(&self, old: Option<&Object>, new: &Object, rows: &mut Rows, of_cluster: &mut Findings) {
         // A class that a side doesn't have may be installed by something else, and is then the live one.
@@ -62,7 +62,7 @@ impl Sides<'_> {
         let Some(after) = &after else { return };
         verdict::judge_cluster(before, after, of_cluster);
         // A field that no schema has is the Cluster's to report, and makes the row that it stands in unknown too.
-        for (change, note) in rules::changed_strangers(before.cluster, new) {
+        for (change, note) in rules::changed_unknown_fields(before.cluster, new) {
             for entry in after.entries.iter().filter(|entry| change.path.starts_with(&entry.path)) {
                 let found = rows.entry(entry.id.clone()).or_default();
                 found.rule(
@@ -87,7 +87,7 @@ impl Sides<'_> {
         }
     }
 
-    fn lost_entry(&self, topology: &Topology<'_>, entry: &entry::Entry, action: Action) -> Findings {
+    fn lost_entry(&self, topology: &Topology<'_>, entry: &entry::TopologyEntry, action: Action) -> Findings {
         let live = topology.live(entry, self.state).and_then(super::scaling::replicas);
         let mut found = Findings::default();
         found.add(action, Note::Deletes { machines: live });

@@ -2,18 +2,18 @@
 
 use poolctl_base::yaml::{self, Node, Value};
 
-use super::entry::Entry;
+use super::entry::TopologyEntry;
 use super::placeholders;
 use crate::Sort;
 use crate::k8s::{Reference, api_group};
 
 /// A template, and the machine owner that it is for; none for the Cluster's infrastructure.
-pub struct Target<'a> {
+pub struct PatchTarget<'a> {
     pub reference: Reference<'a>,
-    pub entry: Option<&'a Entry>,
+    pub entry: Option<&'a TopologyEntry>,
 }
 
-impl Target<'_> {
+impl PatchTarget<'_> {
     fn is_selected_by(&self, selector: &Node) -> bool {
         if selector.get("kind").text() != self.reference.kind
             || api_group(selector.get("apiVersion").text()) != self.reference.group
@@ -39,7 +39,7 @@ impl Target<'_> {
 }
 
 /// Applies `patches` to `template`, and adds to `doubts` those that it cannot apply.
-pub fn apply(patches: &Node, target: &Target<'_>, variables: &Node, template: &mut Node, doubts: &mut Node) {
+pub fn apply(patches: &Node, target: &PatchTarget<'_>, variables: &Node, template: &mut Node, doubts: &mut Node) {
     for patch in patches.items() {
         let name = patch.get("name").text();
         let condition = patch.get("enabledIf").as_str();

@@ -3,15 +3,15 @@
 use poolctl_base::yaml::diff::{self, Change};
 use poolctl_base::yaml::{FieldPath, Node};
 
-use super::blueprint::{self, Blueprint};
+use super::blueprint::{self, PatchedTemplate};
 use super::class::Class;
-use super::entry::{Entry, Topology};
+use super::entry::{Topology, TopologyEntry};
 use crate::facts::Size;
 use crate::k8s::{Object, Reference, keys, sealed};
 use crate::plan::rules::{self, Ruling};
-use crate::plan::scaling::{self, Counts};
+use crate::plan::scaling::{self, Rescaling};
 use crate::plan::surge::{Strategy, Surge};
-use crate::plan::{Findings, Note, Sides, judge, skew};
+use crate::plan::{Comparison, Findings, Note, judge::is_paused, skew};
 use crate::{Action, Sort, meaning};
 
 /// The fields of an entry, or of its class, that reach running machines in place or not at all.
@@ -33,28 +33,29 @@ const IN_PLACE: [&str; 12] = [
 /// The old side and the new.
 type Both<T> = [T; 2];
 
-struct Case<'a> {
+/// The comparison of one entry of a topology, with what has been found so far.
+struct TopologyJudge<'a> {
     topologies: Both<&'a Topology<'a>>,
     /// None for what is the Cluster's as a whole.
-    entries: Both<Option<&'a Entry>>,
+    entries: Both<Option<&'a TopologyEntry>>,
     found: &'a mut Findings,
 }
 
-pub fn judge(sides: &Sides<'_>, topologies: Both<&Topology<'_>>, entries: Both<&Entry>) -> Findings {
+pub fn judge(comparison: &Comparison<'_>, topologies: Both<&Topology<'_>>, entries: Both<&TopologyEntry>) -> Findings {
     let (after, entry) = (topologies[1], entries[1]);
-    let live = after.live(entry, sides.state);
+    let live = after.live(entry, comparison.state);
     let mut found = Findings::default();
-    let mut case = Case { topologies, entries: entries.map(Some), found: &mut found };
-    case.version(entries, live);
-    case.settings(entries);
-    let machine = case.templates(entries);
-    let counts = Counts { old: entries[0].scaling(), new: entry.scaling(), live: live.and_then(scaling::replicas) };
+    let mut judge = TopologyJudge { topologies, entries: entries.map(Some), found: &mut found };
+    judge.version(entries, live);
+    judge.settings(entries);
+    let machine = judge.templates(entries);
+    let counts = Rescaling { old: entries[0].scaling(), new: entry.scaling(), live: live.and_then(scaling::replicas) };
     counts.check(&mut found);
-    found.size = machine.map(|template| Size::of(&template, sides.state)).unwrap_or_default();
+    found.size = machine.map(|template| Size::of(&template, comparison.state)).unwrap_or_default();
     if found.has(Action::Roll) {
         Surge::add(&counts, &Strategy::read(entry.sort, with_class(after, entry).get("strategy")), &mut found);
     }
-    if found.action() != Action::None && judge::is_paused(after.cluster) {
+    if found.action() != Action::None && is_paused(after.cluster) {
         found.note(Note::Paused);
     }
     found
@@ -63,20 +64,20 @@ pub fn judge(sides: &Sides<'_>, topologies: Both<&Topology<'_>>, entries: Both<&
 /// Judges the class's infrastructure, and a control plane that owns no machines.
 pub fn judge_cluster(before: &Topology<'_>, after: &Topology<'_>, found: &mut Findings) {
     let (Some(old), Some(new)) = (&before.class, &after.class) else { return };
-    let mut case = Case { topologies: [before, after], entries: [None, None], found };
-    case.template([old, new], [old.spec.at("infrastructure.ref"), new.spec.at("infrastructure.ref")], Use::Instance);
+    let mut judge = TopologyJudge { topologies: [before, after], entries: [None, None], found };
+    judge.template([old, new], [old.spec.at("infrastructure.ref"), new.spec.at("infrastructure.ref")], Use::Instance);
     if !new.has_control_plane_machines() {
-        case.template([old, new], [old.spec.at("controlPlane.ref"), new.spec.at("controlPlane.ref")], Use::Instance);
+        judge.template([old, new], [old.spec.at("controlPlane.ref"), new.spec.at("controlPlane.ref")], Use::Instance);
     }
     if old.object.data() != new.object.data() {
-        for (change, note) in rules::changed_strangers(old.object, new.object) {
+        for (change, note) in rules::changed_unknown_fields(old.object, new.object) {
             found.rule(Ruling::with(Action::Unknown, note), new.object.key_in(&new.namespace), change);
         }
     }
 }
 
 /// An entry's settings, with those that it leaves to its class.
-fn with_class(topology: &Topology<'_>, entry: &Entry) -> Node {
+fn with_class(topology: &Topology<'_>, entry: &TopologyEntry) -> Node {
     let mut settings = Node::map();
     let of_class = topology.class.as_ref().and_then(|class| class.part(entry));
     for (key, value) in of_class.into_iter().flat_map(Node::entries).chain(entry.spec.entries()) {
@@ -110,13 +111,13 @@ enum Use {
     Instance,
 }
 
-impl Case<'_> {
+impl TopologyJudge<'_> {
     fn record(&mut self, ruling: impl Into<Ruling>, path: FieldPath, old: Node, new: Node) {
         let topology = self.topologies[1];
         self.found.rule(ruling, topology.cluster.key_in(topology.namespace), Change { path, old, new });
     }
 
-    fn version(&mut self, [earlier, entry]: Both<&Entry>, live: Option<&Object>) {
+    fn version(&mut self, [earlier, entry]: Both<&TopologyEntry>, live: Option<&Object>) {
         let [before, after] = self.topologies;
         let path = FieldPath::of("spec.topology.version");
         let differs = |version: &str| version.trim_start_matches('v') != after.version().trim_start_matches('v');
@@ -143,7 +144,7 @@ impl Case<'_> {
         }
     }
 
-    fn settings(&mut self, [earlier, entry]: Both<&Entry>) {
+    fn settings(&mut self, [earlier, entry]: Both<&TopologyEntry>) {
         let [before, after] = self.topologies;
         // With a class on one side alone, its settings would all seem to come or go.
         let (old, new) = if before.class.is_some() == after.class.is_some() {
@@ -169,7 +170,7 @@ impl Case<'_> {
     }
 
     /// Judges the templates of an entry, and gives its new machine template.
-    fn templates(&mut self, [earlier, entry]: Both<&Entry>) -> Option<Object> {
+    fn templates(&mut self, [earlier, entry]: Both<&TopologyEntry>) -> Option<Object> {
         let [before, after] = self.topologies;
         let parts = before
             .class
@@ -190,7 +191,7 @@ impl Case<'_> {
     }
 
     /// Without the class, whatever its patches could read may roll the machines.
-    fn without_class(&mut self, entries: Both<&Entry>) {
+    fn without_class(&mut self, entries: Both<&TopologyEntry>) {
         let inputs = |side: usize| {
             let (topology, entry) = (self.topologies[side], entries[side]);
             Node::from_entries([
@@ -221,7 +222,7 @@ impl Case<'_> {
         let version = self.topologies[1].version();
         let mut templates = [0, 1].map(|side| classes[side].template(Reference::read(references[side])?));
         if let [Some(old), Some(new)] = templates {
-            for (change, note) in rules::changed_strangers(old, new) {
+            for (change, note) in rules::changed_unknown_fields(old, new) {
                 self.found.rule(Ruling::with(Action::Unknown, note), new.key_in(&classes[1].namespace), change);
             }
             // What a server filled into a live template is no difference, and the patches must not make it one.
@@ -235,7 +236,7 @@ impl Case<'_> {
         }
         let [old, new] = [0, 1].map(|side| {
             let (topology, entry) = (self.topologies[side], self.entries[side]);
-            Blueprint::of(topology, classes[side], entry, references[side], templates[side], version)
+            PatchedTemplate::of(topology, classes[side], entry, references[side], templates[side], version)
         });
         let (old, new) = match (old, new) {
             (Some(old), Some(new)) => (old, new),

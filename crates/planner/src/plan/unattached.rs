@@ -7,7 +7,7 @@ use poolctl_base::yaml::diff::Change;
 
 use super::losses::Fate;
 use super::rules::{self, Ruling};
-use super::{Findings, Note, Rows, Sides, cluster, topology};
+use super::{Comparison, Findings, Note, Rows, cluster, topology};
 use crate::facts::{self, Role};
 use crate::k8s::{
     BARE_METAL_HOST, CLUSTER, CLUSTER_CLASS, DEPLOYMENT, HEALTH_CHECK, MACHINE, MACHINE_POOL, MACHINE_SET, Object,
@@ -42,13 +42,13 @@ fn could_matter(object: &Object) -> bool {
 }
 
 /// Whether it is only ever read by others, so that its coming or going does nothing by itself.
-fn is_blueprint(object: &Object) -> bool {
+fn is_only_read(object: &Object) -> bool {
     object.kind.ends_with("Template") || object.is(CLUSTER_CLASS)
 }
 
-impl Sides<'_> {
+impl Comparison<'_> {
     /// Rows for such objects that the new side has.
-    pub fn add_strays(&self, rows: &mut Rows) {
+    pub fn add_unattached(&self, rows: &mut Rows) {
         let namespace = &self.new.namespace;
         let mut changed = Vec::new();
         for new in self.new.objects.iter().filter(|object| object.bears_on_machines()) {
@@ -67,7 +67,7 @@ impl Sides<'_> {
             let mut found = Findings::default();
             match old {
                 Some(old) => judge_edit(old, new, namespace, &mut found),
-                None if is_blueprint(new)
+                None if is_only_read(new)
                     || new.is(BARE_METAL_HOST)
                     || has_new_owner
                     || self.old.is_live()
@@ -81,10 +81,10 @@ impl Sides<'_> {
     }
 
     /// Rows for such objects that only the old side has.
-    pub fn add_lost_strays(&self, rows: &mut Rows) {
+    pub fn add_lost_unattached(&self, rows: &mut Rows) {
         let namespace = &self.old.namespace;
         let is_lost = |old: &&Object| {
-            could_matter(old) && !is_blueprint(old) && self.new.objects.counterpart(old, namespace).is_none()
+            could_matter(old) && !is_only_read(old) && self.new.objects.counterpart(old, namespace).is_none()
         };
         let lost: Vec<&Object> = self.old.objects.iter().filter(is_lost).collect();
         if lost.is_empty() {
@@ -112,7 +112,7 @@ fn judge_edit(old: &Object, new: &Object, namespace: &str, found: &mut Findings)
     let meaning = meaning::of(new);
     let mut in_doubt = |change: &Change| {
         let action = rules::by_facts(new, &meaning, change).action;
-        (is_blueprint(new) && matches!(action, Action::Stale | Action::Unknown))
+        (is_only_read(new) && matches!(action, Action::Stale | Action::Unknown))
             .then(|| Ruling::with(Action::Unknown, Note::Unattached))
     };
     rules::judge(old, new, namespace, found, &mut in_doubt);

@@ -18,17 +18,18 @@ const WORKERS: &str = "workerNodeGroupConfigurations";
 const CONTROL_PLANE: &str = "controlPlaneConfiguration";
 const ETCD: &str = "externalEtcdConfiguration";
 
+/// What the machines of a group are for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Role {
+pub enum GroupRole {
     Workers,
     ControlPlane,
     Etcd,
 }
 
 /// A worker group, a control plane, or external etcd.
-pub struct Owner<'a> {
-    pub role: Role,
+pub struct MachineGroup<'a> {
+    pub role: GroupRole,
     /// A worker group's name; empty for the others.
     pub name: String,
     pub cluster: &'a Object,
@@ -40,13 +41,14 @@ pub struct Owner<'a> {
     objects: &'a Objects,
 }
 
+/// How many machines a group has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Count {
+pub enum GroupCount {
     Fixed(u32),
     Autoscaled { min: u32, max: u32 },
 }
 
-impl Count {
+impl GroupCount {
     pub fn fewest(self) -> u32 {
         let (Self::Fixed(count) | Self::Autoscaled { min: count, .. }) = self;
         count
@@ -58,16 +60,16 @@ impl Count {
     }
 }
 
-/// Settings that bear on an owner, and where they are written.
-pub(super) struct Part {
+/// Settings that bear on a group, and where they are written.
+pub(super) struct Section {
     /// Empty where the input lacks the object.
     pub object: ObjectKey,
     pub path: FieldPath,
     pub settings: Node,
 }
 
-/// The owners of every cluster among `objects`.
-pub fn owners(objects: &Objects) -> Result<BTreeMap<OwnerId, Owner<'_>>> {
+/// The groups of every cluster among `objects`.
+pub fn groups(objects: &Objects) -> Result<BTreeMap<OwnerId, MachineGroup<'_>>> {
     let mut found = BTreeMap::new();
     for cluster in objects.iter().filter(|object| object.is(CLUSTER) || object.at("spec").has(WORKERS)) {
         check_identity(cluster)?;
@@ -79,10 +81,15 @@ pub fn owners(objects: &Objects) -> Result<BTreeMap<OwnerId, Owner<'_>>> {
                 .help("a cluster needs one group or more")
                 .into());
         }
-        let mut own =
-            vec![Owner::new(Role::ControlPlane, "", FieldPath::of("spec").with(key(CONTROL_PLANE)), cluster, objects)];
+        let mut own = vec![MachineGroup::new(
+            GroupRole::ControlPlane,
+            "",
+            FieldPath::of("spec").with(key(CONTROL_PLANE)),
+            cluster,
+            objects,
+        )];
         if !cluster.at("spec").get(ETCD).is_null() {
-            own.push(Owner::new(Role::Etcd, "", FieldPath::of("spec").with(key(ETCD)), cluster, objects));
+            own.push(MachineGroup::new(GroupRole::Etcd, "", FieldPath::of("spec").with(key(ETCD)), cluster, objects));
         }
         for (index, group) in workers.items().iter().enumerate() {
             let path = FieldPath::of("spec").with(key(WORKERS)).with(Segment::Index(index));
@@ -91,12 +98,12 @@ pub fn owners(objects: &Objects) -> Result<BTreeMap<OwnerId, Owner<'_>>> {
                 "" => return Err(fault("only the first group may have no name", &path, group, "add `name`")),
                 name => name,
             };
-            own.push(Owner::new(Role::Workers, name, path, cluster, objects));
+            own.push(MachineGroup::new(GroupRole::Workers, name, path, cluster, objects));
         }
-        for owner in own {
-            owner.check()?;
-            let (id, path, entry) = (owner.id(), owner.path.clone(), owner.entry);
-            if found.insert(id.clone(), owner).is_some() {
+        for group in own {
+            group.check()?;
+            let (id, path, entry) = (group.id(), group.path.clone(), group.entry);
+            if found.insert(id.clone(), group).is_some() {
                 return Err(fault(
                     &format!("{} is there twice", text::brief(&id.name)),
                     &path,
@@ -130,8 +137,8 @@ fn follow<'a>(reference: &Node, cluster: &Object, objects: &'a Objects) -> Optio
     objects.iter().find(is_it)
 }
 
-impl<'a> Owner<'a> {
-    fn new(role: Role, name: &str, path: FieldPath, cluster: &'a Object, objects: &'a Objects) -> Self {
+impl<'a> MachineGroup<'a> {
+    fn new(role: GroupRole, name: &str, path: FieldPath, cluster: &'a Object, objects: &'a Objects) -> Self {
         let entry = path.get(cluster.data());
         let machine = follow(entry.get("machineGroupRef"), cluster, objects);
         Self { role, name: name.to_owned(), cluster, entry, path, machine, objects }
@@ -149,7 +156,7 @@ impl<'a> Owner<'a> {
                 ));
             }
         }
-        if let Count::Autoscaled { min, max } = self.count()
+        if let GroupCount::Autoscaled { min, max } = self.count()
             && min > max
         {
             let message = format!("minCount ({min}) is above maxCount ({max})");
@@ -162,9 +169,9 @@ impl<'a> Owner<'a> {
     pub fn id(&self) -> OwnerId {
         let cluster = &self.cluster.name;
         let (kind, name) = match self.role {
-            Role::Workers => ("MachineDeployment", format!("{cluster}-{}", self.name)),
-            Role::ControlPlane => ("KubeadmControlPlane", cluster.clone()),
-            Role::Etcd => ("EtcdadmCluster", format!("{cluster}-etcd")),
+            GroupRole::Workers => ("MachineDeployment", format!("{cluster}-{}", self.name)),
+            GroupRole::ControlPlane => ("KubeadmControlPlane", cluster.clone()),
+            GroupRole::Etcd => ("EtcdadmCluster", format!("{cluster}-etcd")),
         };
         OwnerId { namespace: NAMESPACE.to_owned(), name, kind: kind.to_owned() }
     }
@@ -178,13 +185,13 @@ impl<'a> Owner<'a> {
         self.entry.at("machineGroupRef.name").text()
     }
 
-    pub fn count(&self) -> Count {
+    pub fn count(&self) -> GroupCount {
         let bounds = self.entry.get("autoscalingConfiguration");
         if bounds.is_null() {
-            return Count::Fixed(number(self.entry.get("count")).unwrap_or(1));
+            return GroupCount::Fixed(number(self.entry.get("count")).unwrap_or(1));
         }
         let bound = |key| number(bounds.get(key)).unwrap_or(0);
-        Count::Autoscaled { min: bound("minCount"), max: bound("maxCount") }
+        GroupCount::Autoscaled { min: bound("minCount"), max: bound("maxCount") }
     }
 
     /// Only a vSphere machine config states its size.
@@ -217,20 +224,20 @@ impl<'a> Owner<'a> {
     }
 
     /// Its Kubernetes version: its own, or the cluster's.
-    pub(super) fn version(&self) -> Part {
+    pub(super) fn version(&self) -> Section {
         let own = self.path.with(key("kubernetesVersion"));
         let path = if own.get(self.cluster.data()).is_null() { FieldPath::of("spec.kubernetesVersion") } else { own };
-        Part { object: self.cluster.key_in(""), settings: path.get(self.cluster.data()).clone(), path }
+        Section { object: self.cluster.key_in(""), settings: path.get(self.cluster.data()).clone(), path }
     }
 
     /// Every other setting, under the names by which the rules know the parts.
-    pub(super) fn parts(&self) -> BTreeMap<String, Part> {
+    pub(super) fn parts(&self) -> BTreeMap<String, Section> {
         let of_cluster = |path: &FieldPath, without: &[&str]| {
             let mut settings = path.get(self.cluster.data()).clone();
             settings.make_map().retain(|key, _| !without.contains(&key.as_str()));
-            Part { object: self.cluster.key_in(""), path: path.clone(), settings }
+            Section { object: self.cluster.key_in(""), path: path.clone(), settings }
         };
-        let of_object = |object: Option<&Object>, settings| Part {
+        let of_object = |object: Option<&Object>, settings| Section {
             object: object.map(|object| object.key_in("")).unwrap_or_default(),
             path: FieldPath::of("spec"),
             settings,
@@ -248,7 +255,7 @@ impl<'a> Owner<'a> {
             ("machine".to_owned(), of_object(self.machine, self.machine_settings())),
             ("datacenter".to_owned(), referred(self.cluster.at("spec.datacenterRef"))),
         ]);
-        if self.role == Role::ControlPlane {
+        if self.role == GroupRole::ControlPlane {
             for reference in self.cluster.at("spec.identityProviderRefs").items() {
                 parts.insert(reference.get("kind").text().to_owned(), referred(reference));
             }
