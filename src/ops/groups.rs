@@ -19,6 +19,7 @@ use crate::ops::charts::{self, Draft};
 use crate::render::profile::model::input::group::Effect;
 use crate::render::profile::model::{Pool, Release, Scope, Taint};
 use crate::sources::charts::{Lookups, Targets};
+use crate::sources::inventory::Content;
 use crate::sources::lookup::PerContext;
 use crate::sources::needs::Needs;
 
@@ -90,8 +91,17 @@ pub fn list(input: &Input, warnings: &mut Warnings) -> Result<Listing> {
     }
     let mut groups = Vec::new();
     let mut inventory = input.inventory(&PerContext::new(&input.state), warnings)?;
-    let cluster_files = Objects::new(super::eks_anywhere::take(&mut inventory.items));
-    for owner in eks_anywhere::groups(&cluster_files)?.values().filter(|owner| owner.role == GroupRole::Workers) {
+    let mut cluster_files = Vec::new();
+    inventory.items.retain(|item| match &item.content {
+        Content::Object { object, .. } if object.group == eks_anywhere::GROUP => {
+            cluster_files.push(object.clone());
+            false
+        }
+        _ => true,
+    });
+    let cluster_files = Objects::new(cluster_files);
+    eks_anywhere::check(&cluster_files)?;
+    for owner in eks_anywhere::groups(&cluster_files).values().filter(|owner| owner.role == GroupRole::Workers) {
         groups.push(Group::of_eks_anywhere(owner));
     }
     let sites = if groups.is_empty() || !inventory.items.is_empty() {

@@ -5,7 +5,6 @@ pub mod causes;
 pub mod charts;
 pub mod compare;
 pub mod edit;
-mod eks_anywhere;
 pub mod gate;
 pub mod generate;
 pub mod groups;

@@ -72,6 +72,22 @@ fn a_cause_has_its_line_and_a_gate_stops_the_roll() {
 }
 
 #[test]
+fn a_cluster_is_judged_whichever_way_it_comes() {
+    let dir = Dir::new();
+    let new = dir.read(FILE).replace("32768", "65536");
+    dir.write("new.yaml", &new);
+    dir.run(&format!("post-render --from {FILE} --deny roll < new.yaml")).exits(1).warns(&["shop-search"]);
+    for (chart, text) in [("old", dir.read(FILE)), ("new", new)] {
+        dir.write(&format!("{chart}/Chart.yaml"), "{apiVersion: v2, name: shop, version: 1.0.0}");
+        dir.write(&format!("{chart}/templates/cluster.yaml"), text);
+    }
+    assert_eq!(verdicts(&dir.run("plan shop ./new --from-chart ./old -o json").ok()), "shop-search=roll");
+    dir.write("other.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}");
+    let gone = dir.run(&format!("plan --from {FILE} --to other.yaml -o json")).ok();
+    assert_eq!(verdicts(&gone), "shop=delete shop-search=delete shop-web=delete");
+}
+
+#[test]
 fn the_control_plane_follows_its_external_etcd() {
     let dir = Dir::new();
     let etcd = "  externalEtcdConfiguration: {count: 3, machineGroupRef: {kind: VSphereMachineConfig, name: roomy}}\n  datacenterRef:";

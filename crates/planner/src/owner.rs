@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use poolctl_base::diagnostic::Result;
+
 use super::facts::{self, Role};
 use super::health_checks::HealthChecks;
 use super::plan::topology;
-use super::{Maker, Snapshot};
+use super::{Maker, Snapshot, eks_anywhere};
 use crate::k8s::{
     CLUSTER, CONTROL_PLANE_GROUP, DEPLOYMENT, MACHINE, MACHINE_POOL, MACHINE_SET, Object, ObjectKey, Objects,
     Reference, keys,
@@ -128,6 +130,11 @@ impl<'a> MachineOwner<'a> {
 }
 
 impl Snapshot {
+    /// Fails where an object is too malformed to tell which machine owners it has. Call it before a plan.
+    pub fn check(&self) -> Result<()> {
+        eks_anywhere::check(&self.objects)
+    }
+
     /// Its machine owners, each with its companions.
     pub fn owners(&self) -> Owners<'_> {
         let mut owners = owners(&self.objects, &self.namespace);
@@ -141,12 +148,13 @@ impl Snapshot {
     }
 }
 
-/// Every machine owner that `objects` give a row, those of topologies too.
+/// Every machine owner that `objects` give a row, those of topologies and of EKS Anywhere too.
 pub fn owner_ids(objects: &Objects, usual_namespace: &str) -> BTreeSet<OwnerId> {
     let mut ids: BTreeSet<OwnerId> = owners(objects, usual_namespace).into_keys().collect();
     for cluster in objects.iter().filter(|object| object.is(CLUSTER)) {
         ids.extend(topology::owner_ids(cluster, objects, usual_namespace));
     }
+    ids.extend(eks_anywhere::groups(objects).into_keys());
     ids
 }
 

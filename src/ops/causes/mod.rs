@@ -15,6 +15,7 @@ use lab::{Direction, Effect};
 pub use lab::{Lab, Subject};
 use poolctl_base::yaml::{FieldPath, Node};
 use poolctl_planner::Action;
+use poolctl_planner::plan::Finding;
 use search::Search;
 use serde::Serialize;
 
@@ -76,6 +77,18 @@ pub struct Past<'a> {
 
 /// The keys that were found, and the changes that each bears on.
 type Blame = BTreeMap<FieldPath, Effect>;
+
+/// The causes of changed fields that the user wrote: each is its own.
+pub fn of_written_fields(changes: &[Finding]) -> Vec<Cause> {
+    let mut causes = Vec::new();
+    for (position, change) in changes.iter().enumerate() {
+        let mut cause = Cause::new(change.action, change.field.clone(), change.from.clone(), change.to.clone());
+        cause.key = format!("{} {}", change.object, change.field);
+        cause.changes = vec![position];
+        causes.push(cause);
+    }
+    causes
+}
 
 /// The causes for each of the lab's subjects, where both sides' values are known.
 pub fn by_experiment(lab: &mut Lab<'_>, past: &Past<'_>) -> Vec<Vec<Cause>> {

@@ -41,6 +41,10 @@ pub fn add_causes(rows: &mut [PoolPlan], sides: &Sides<'_>) {
     let (old_recipes, new_recipes) = (by_owner(&sides.old.recipes), by_owner(&sides.new.recipes));
     let mut groups: BTreeMap<Pairing, Vec<&mut PoolPlan>> = BTreeMap::new();
     for row in rows.iter_mut().filter(|row| row.action() != Action::None) {
+        if row.found.has_written_fields {
+            row.causes = causes::of_written_fields(&row.found.changes);
+            continue;
+        }
         let owner = (row.id.namespace.as_str(), row.id.name.as_str());
         let pairing = Pairing { old: old_recipes.get(&owner).copied(), new: new_recipes.get(&owner).copied() };
         groups.entry(pairing).or_default().push(row);

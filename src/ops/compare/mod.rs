@@ -7,7 +7,6 @@ mod side;
 mod totals;
 
 pub use charts::settle_chance;
-pub use conceal::conceal;
 use poolctl_base::text;
 use poolctl_planner::k8s::TALOS_TEMPLATE;
 use poolctl_planner::k8s::state::State;

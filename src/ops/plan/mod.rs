@@ -70,12 +70,8 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Planned> {
     let mut all = Planned::default();
     for context in &contexts {
         let site = Site { request, setting: &setting, input: request.input.in_context(context, contexts.len())? };
-        let (mut old, mut new) = (old.remove(context).unwrap_or_default(), new.remove(context).unwrap_or_default());
-        let mut of_cluster_files = super::eks_anywhere::Sides::take(request, &mut old, &mut new)?.rows()?;
-        let has_more = of_cluster_files.is_empty() || request.to.is_some() || !old.is_empty() || !new.is_empty();
-        let planned = if has_more { site.plan(old, new, warnings)? } else { Planned::default() };
-        let Planned { plan: Plan { mut rows, totals }, is_broken } = planned;
-        rows.append(&mut of_cluster_files);
+        let (old, new) = (old.remove(context).unwrap_or_default(), new.remove(context).unwrap_or_default());
+        let Planned { plan: Plan { mut rows, totals }, is_broken } = site.plan(old, new, warnings)?;
         rows.iter_mut().for_each(|row| row.context.clone_from(context));
         all.plan.rows.append(&mut rows);
         all.plan.totals.quotas.extend(totals.quotas);

@@ -106,6 +106,8 @@ fn compare(request: &Request, input: &Input, loaded: &Loaded, objects: &Objects,
     if request.first_install {
         old.trust();
     }
+    old.snapshot.check()?;
+    new.snapshot.check()?;
     Ok(compare::compare(&old, &new, &loaded.state))
 }
 

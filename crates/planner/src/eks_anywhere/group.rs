@@ -1,6 +1,6 @@
 //! The sets of machines that a cluster file describes, each with every setting that can bear on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
@@ -17,6 +17,9 @@ const CLUSTER: GroupKind<'_> = GroupKind::new(GROUP, "Cluster");
 const WORKERS: &str = "workerNodeGroupConfigurations";
 const CONTROL_PLANE: &str = "controlPlaneConfiguration";
 const ETCD: &str = "externalEtcdConfiguration";
+
+/// The groups of one side, each under the name of its row.
+pub type MachineGroups<'a> = BTreeMap<OwnerId, MachineGroup<'a>>;
 
 /// What the machines of a group are for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -69,51 +72,48 @@ pub(super) struct Section {
 }
 
 /// The groups of every cluster among `objects`.
-pub fn groups(objects: &Objects) -> Result<BTreeMap<OwnerId, MachineGroup<'_>>> {
-    let mut found = BTreeMap::new();
-    for cluster in objects.iter().filter(|object| object.is(CLUSTER) || object.at("spec").has(WORKERS)) {
-        check_identity(cluster)?;
-        let workers = cluster.at("spec").get(WORKERS);
-        if workers.items().is_empty() {
-            let error = Diagnostic::error(format!("{} has no list of {WORKERS}", cluster.title()));
-            return Err(error
-                .at(workers.span().or(cluster.at("metadata.name").span()))
-                .help("a cluster needs one group or more")
-                .into());
-        }
-        let mut own = vec![MachineGroup::new(
-            GroupRole::ControlPlane,
-            "",
-            FieldPath::of("spec").with(key(CONTROL_PLANE)),
+pub fn groups(objects: &Objects) -> MachineGroups<'_> {
+    let clusters = objects.iter().filter(|object| object.is(CLUSTER) && !object.is_hook());
+    clusters.flat_map(|cluster| groups_of(cluster, objects)).map(|group| (group.id(), group)).collect()
+}
+
+fn groups_of<'a>(cluster: &'a Object, objects: &'a Objects) -> Vec<MachineGroup<'a>> {
+    let at = |field| FieldPath::of("spec").with(key(field));
+    let mut groups = vec![MachineGroup::new(GroupRole::ControlPlane, "", at(CONTROL_PLANE), cluster, objects)];
+    if !cluster.at("spec").get(ETCD).is_null() {
+        groups.push(MachineGroup::new(GroupRole::Etcd, "", at(ETCD), cluster, objects));
+    }
+    for (index, entry) in cluster.at("spec").get(WORKERS).items().iter().enumerate() {
+        let name = match entry.get("name").text() {
+            "" if index == 0 => "md-0",
+            name => name,
+        };
+        groups.push(MachineGroup::new(
+            GroupRole::Workers,
+            name,
+            at(WORKERS).with(Segment::Index(index)),
             cluster,
             objects,
-        )];
-        if !cluster.at("spec").get(ETCD).is_null() {
-            own.push(MachineGroup::new(GroupRole::Etcd, "", FieldPath::of("spec").with(key(ETCD)), cluster, objects));
-        }
-        for (index, group) in workers.items().iter().enumerate() {
-            let path = FieldPath::of("spec").with(key(WORKERS)).with(Segment::Index(index));
-            let name = match group.get("name").text() {
-                "" if index == 0 => "md-0",
-                "" => return Err(fault("only the first group may have no name", &path, group, "add `name`")),
-                name => name,
-            };
-            own.push(MachineGroup::new(GroupRole::Workers, name, path, cluster, objects));
-        }
-        for group in own {
+        ));
+    }
+    groups
+}
+
+/// Fails for a cluster among `objects` whose groups cannot be told.
+pub fn check(objects: &Objects) -> Result<()> {
+    let mut ids = HashSet::new();
+    let own = objects.iter().filter(|object| object.group == GROUP);
+    for cluster in own.filter(|object| object.is(CLUSTER) || object.at("spec").has(WORKERS)) {
+        check_cluster(cluster)?;
+        for group in groups_of(cluster, objects) {
             group.check()?;
-            let (id, path, entry) = (group.id(), group.path.clone(), group.entry);
-            if found.insert(id.clone(), group).is_some() {
-                return Err(fault(
-                    &format!("{} is there twice", text::brief(&id.name)),
-                    &path,
-                    entry,
-                    "give each group and cluster its own name",
-                ));
+            if !ids.insert(group.id()) {
+                let message = format!("{} is there twice", text::brief(&group.id().name));
+                return Err(fault(&message, &group.path, group.entry, "give each group and cluster its own name"));
             }
         }
     }
-    Ok(found)
+    Ok(())
 }
 
 fn key(name: &str) -> Segment {
@@ -145,6 +145,9 @@ impl<'a> MachineGroup<'a> {
     }
 
     fn check(&self) -> Result<()> {
+        if self.role == GroupRole::Workers && self.name.is_empty() {
+            return Err(fault("only the first group may have no name", &self.path, self.entry, "add `name`"));
+        }
         for field in ["count", "autoscalingConfiguration.minCount", "autoscalingConfiguration.maxCount"] {
             let node = self.entry.at(field);
             if !node.is_null() && number(node).is_none() {
@@ -274,14 +277,20 @@ fn complete(size: &mut Node, usual: i64, least: i64) {
     *size = Node { origin: size.origin.take(), ..completed.into() };
 }
 
-/// A slip in either would make every group of the cluster seem to go.
-fn check_identity(cluster: &Object) -> Result<()> {
+/// A slip in any of these would make every group of the cluster seem to go.
+fn check_cluster(cluster: &Object) -> Result<()> {
     let kind = cluster.at("kind").span();
     if !cluster.is(CLUSTER) {
         return Err(Diagnostic::error(format!("only a Cluster has {WORKERS}")).key("kind").at(kind).into());
     }
     if cluster.name.is_empty() {
         return Err(Diagnostic::error("this Cluster has no name").key("metadata.name").at(kind).into());
+    }
+    let workers = cluster.at("spec").get(WORKERS);
+    if workers.items().is_empty() {
+        let error = Diagnostic::error(format!("{} has no list of {WORKERS}", cluster.title()));
+        let place = workers.span().or(cluster.at("metadata.name").span());
+        return Err(error.at(place).help("a cluster needs one group or more").into());
     }
     Ok(())
 }

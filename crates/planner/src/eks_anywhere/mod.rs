@@ -5,8 +5,8 @@ mod group;
 mod rules;
 mod verdict;
 
-pub use group::{GroupCount, GroupRole, MachineGroup, groups};
-pub use verdict::{doubt, plan};
+pub use group::{GroupCount, GroupRole, MachineGroup, check, groups};
+pub(crate) use verdict::plan;
 
 /// The API group of all its kinds.
 pub const GROUP: &str = "anywhere.eks.amazonaws.com";

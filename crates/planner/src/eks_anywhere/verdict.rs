@@ -1,23 +1,28 @@
 //! What going from one cluster file to another does to each set of machines.
 
-use std::collections::BTreeMap;
-
 use poolctl_base::yaml::diff::{self, Change};
 use poolctl_base::yaml::{FieldPath, Node, go};
 
-use super::group::{GroupCount, GroupRole, MachineGroup, Section};
+use super::group::{GroupCount, GroupRole, MachineGroup, MachineGroups, Section, groups};
 use super::rules;
 use crate::plan::{Basis, Finding, Findings, Note, Rows, Surge};
 use crate::version::Version;
-use crate::{Action, OwnerId};
-
-type MachineGroups<'a> = BTreeMap<OwnerId, MachineGroup<'a>>;
+use crate::{Action, Snapshot};
 
 /// Workers may be this many minor versions behind their control plane.
 const MOST_MINORS_BEHIND: u32 = 2;
 
 /// A row for every group of either side. Each changed field has the values, and so the lines, of the files.
-pub fn plan(old: &MachineGroups<'_>, new: &MachineGroups<'_>) -> Rows {
+pub fn plan(old: &Snapshot, new: &Snapshot) -> Rows {
+    let after = groups(&new.objects);
+    let mut rows = if old.is_live() { against_cluster(&after) } else { against_file(&groups(&old.objects), &after) };
+    for found in rows.values_mut() {
+        found.has_written_fields = true;
+    }
+    rows
+}
+
+fn against_file(old: &MachineGroups<'_>, new: &MachineGroups<'_>) -> Rows {
     let mut rows = Rows::new();
     for (id, after) in new {
         let found = match old.get(id) {
@@ -33,10 +38,11 @@ pub fn plan(old: &MachineGroups<'_>, new: &MachineGroups<'_>) -> Rows {
     rows
 }
 
-/// A row for every group, where the old side cannot be compared for the reason `why`.
-pub fn doubt(new: &MachineGroups<'_>, why: &Note) -> Rows {
+fn against_cluster(new: &MachineGroups<'_>) -> Rows {
+    let why = "EKS Anywhere rewrites a cluster file as it applies it: \
+        plan against the earlier file, with --from-values or --from-ref";
     let mut found = Findings::default();
-    found.add(Action::Unknown, why.clone());
+    found.add(Action::Unknown, Note::Rule(why));
     new.keys().map(|id| (id.clone(), found.clone())).collect()
 }
 
@@ -106,7 +112,6 @@ fn compare(old: &MachineGroup<'_>, new: &MachineGroup<'_>) -> Findings {
         );
     }
     count_machines(old, new, &mut found);
-    found.changes.sort_by_key(|change| std::cmp::Reverse(change.action));
     found
 }
 

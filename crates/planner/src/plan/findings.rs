@@ -30,6 +30,8 @@ pub struct Findings {
     pub actions: BTreeSet<Action>,
     /// The most disruptive first.
     pub changes: Vec<Finding>,
+    /// The user wrote the changed fields themselves, and no values stand behind them.
+    pub has_written_fields: bool,
     pub machines: Machines,
     /// The size of one of its new machines.
     pub size: Size,

@@ -29,7 +29,7 @@ pub use scaling::{Scaling, count};
 pub use surge::{Basis, Surge};
 pub use topology::templates_of_class;
 
-use super::{Action, MachineOwner, OwnerId, Owners, Snapshot};
+use super::{Action, MachineOwner, OwnerId, Owners, Snapshot, eks_anywhere};
 use crate::k8s::Object;
 use crate::k8s::state::State;
 
@@ -79,6 +79,7 @@ impl<'a> Planner<'a> {
         comparison.add_lost_containers(&mut rows);
         comparison.add_losses(&mut rows);
         comparison.add_lost_unattached(&mut rows);
+        rows.extend(eks_anywhere::plan(self.old, new));
         doubts::add_gaps(self.old.gaps.iter().chain(&new.gaps), &mut rows);
         for found in rows.values_mut() {
             found.changes.sort_by_key(|change| std::cmp::Reverse(change.action));

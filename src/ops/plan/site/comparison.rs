@@ -39,6 +39,8 @@ impl Site<'_> {
             old.trust();
         }
         compare::settle_chance(&old, &mut new);
+        old.snapshot.check()?;
+        new.snapshot.check()?;
         let plan = compare::compare(&old, &new, state);
         Ok(Planned { plan, is_broken: found.is_broken })
     }
