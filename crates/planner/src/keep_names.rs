@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use poolctl_base::yaml::{FieldPath, Node};
 
-use super::{OwnerId, Sort, meaning, owners};
+use super::{OwnerId, Sort, facts, meaning, owners};
 use crate::k8s::state::State;
-use crate::k8s::{DEPLOYMENT, JOB, Object, ObjectKey, Objects, Reference, TALOS_TEMPLATE, sealed};
+use crate::k8s::{DEPLOYMENT, JOB, Object, ObjectKey, Objects, Reference, sealed};
 
 /// Where a pool's live template means the same as its new one, puts the live name and spec in
 /// place of the new, so that nothing rolls.
@@ -22,8 +22,7 @@ pub fn keep_names(objects: Vec<Object>, state: &State, usual_namespace: &str) ->
         let Some(live_pool) = state.objects.find(DEPLOYMENT, &namespace, &name) else { continue };
         for (path, new) in Reference::PATHS.into_iter().zip([pool.machine_template(), pool.bootstrap_template()]) {
             let live = Reference::at(live_pool, path).and_then(|reference| reference.find(&state.objects, &namespace));
-            let Some((live, new)) =
-                live.zip(new).filter(|(live, new)| live.name != new.name && !live.is(TALOS_TEMPLATE))
+            let Some((live, new)) = live.zip(new).filter(|(live, new)| live.name != new.name && is_comparable(live))
             else {
                 continue;
             };
@@ -64,6 +63,11 @@ fn unseal(kept: &mut Node, new: &Node, path: &FieldPath) {
         (secret, Some(place)) => *place = secret.clone(),
         (_, None) => {}
     }
+}
+
+/// State has only a part of a configuration file.
+fn is_comparable(live: &Object) -> bool {
+    facts::config_file(live.group_kind()).is_none()
 }
 
 /// Puts each template's stand-ins in its place. It stays too if anything still refers to it.

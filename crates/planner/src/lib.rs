@@ -18,7 +18,6 @@ mod reach;
 pub mod secrets;
 mod snapshot;
 pub mod status;
-pub mod talos;
 mod version;
 
 pub use action::Action;

@@ -5,8 +5,7 @@ use poolctl_base::secrecy::{self, HIDDEN};
 use poolctl_base::yaml::{self, FieldPath, Node, Segment};
 
 use super::facts::{self, KindFacts};
-use super::talos;
-use crate::k8s::{GroupKind, Object, SECRET, TALOS_TEMPLATE, keys, sealed};
+use crate::k8s::{GroupKind, Object, SECRET, keys, sealed};
 
 /// Tells the secret fields of one kind of object, or of values.
 pub struct Secrets {
@@ -126,8 +125,8 @@ pub fn without_secrets(object: Object) -> Object {
         let digests = entry_keys(&object).into_iter().map(|key| (key, sealed::seal(&entry(&object, key))));
         data.set("data", Node::from_entries(digests));
         data.remove("stringData");
-    } else if object.is(TALOS_TEMPLATE) {
-        talos::hide_secrets(data.entry_at("spec.template.spec"));
+    } else if let Some(file) = facts::config_file(object.group_kind()) {
+        file.hide_secrets(data.entry_at("spec.template.spec"));
     } else if !seal_spec(&object, &mut data) && !object.at("metadata.annotations").has(keys::LAST_APPLIED) {
         return object;
     }
@@ -139,7 +138,7 @@ pub fn without_secrets(object: Object) -> Object {
         // Which fields kubectl applied tells a removed field from a default, so that copy stays, sealed.
         if let Some(mut applied) = applied
             && !object.is(SECRET)
-            && !object.is(TALOS_TEMPLATE)
+            && facts::config_file(object.group_kind()).is_none()
         {
             seal_spec(&object, &mut applied);
             annotations

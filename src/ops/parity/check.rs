@@ -6,7 +6,7 @@ use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::parallel;
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Object, Objects, Rendered, TALOS_TEMPLATE};
-use poolctl_planner::{Action, talos};
+use poolctl_planner::{Action, facts};
 use serde::Serialize;
 
 use super::objects::{Compared, Status};
@@ -187,7 +187,8 @@ impl Check<'_> {
 
 /// Compares the Talos templates that two reconcile Jobs would make.
 fn compare_talos(pool: &str, theirs: &Object, ours: &Object) -> Option<Compared> {
-    let template = |job| cozystack::job::inspect(job).template.map(talos::public_settings);
+    let file = facts::config_file(TALOS_TEMPLATE)?;
+    let template = |job| cozystack::job::inspect(job).template.map(|body| file.public_settings(body));
     Some(Compared::by_data(TALOS_TEMPLATE.kind, pool, &template(theirs)?, &template(ours)?))
 }
 

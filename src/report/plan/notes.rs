@@ -67,10 +67,6 @@ pub fn words(note: &Note) -> String {
         Note::OnlyInNamespace(other) => format!("the old side has it only in the namespace {other}: check the namespace, or pass --first-install if it is new"),
 
         Note::ImmutableTemplate => "the machine template is immutable, and changes under its old name: give it a new one".to_owned(),
-        Note::ImmutableTalosTemplate => "the Talos template is immutable, so even new machines get the old one; nodeUpdates is the way out".to_owned(),
-        Note::RollRacesTalosJob => {
-            "the roll starts before the Job has replaced the Talos template, so new machines can boot the old configuration: set nodeUpdates: replace".to_owned()
-        }
         Note::LabelsLeaveSelector => "the template's labels no longer match the selector, which Cluster API refuses".to_owned(),
         Note::ControlPlaneCount => "a control plane needs at least one machine, and an odd number unless etcd is external".to_owned(),
         Note::TopologyComesOrGoes => format!("Cluster API refuses to add or remove a topology unless an annotation allows it: {BY_HAND}"),
@@ -118,7 +114,6 @@ pub fn words(note: &Note) -> String {
         Note::OldTemplateIsPruned => "pruning the old template can stall the roll: render with state or keepTemplates".to_owned(),
         Note::OldTemplateLeavesManifest => format!("pruning the old template can stall the roll: give it {}", mark(Pruner::Helm)),
         Note::NotCompared(object) => format!("the contents of {object} are known on one side only, so they were not compared"),
-        Note::TalosNotCompared => "the old side has no Talos template, so that was not compared".to_owned(),
         Note::DefaultGroupReturns => "the values name no group, so the chart's default md0 returns".to_owned(),
     };
     // Kinds, names and versions come from input.

@@ -3,6 +3,7 @@
 //! A path there is a [`FieldPath`] pattern from the kind's *body*, which is `spec.template.spec`
 //! for a template and `spec` for anything else. `docs/architecture.md` describes the format.
 
+mod config_file;
 mod outline;
 mod rule;
 mod size;
@@ -10,6 +11,7 @@ mod size;
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
+pub use config_file::ConfigFile;
 use include_dir::{Dir, include_dir};
 pub use outline::UnknownField;
 use poolctl_base::yaml::{FieldPath, Node};
@@ -53,6 +55,7 @@ pub struct KindFacts {
     /// Fields of a template that stand outside its body and touch no running machine, by their whole path.
     pub ignored: Vec<String>,
     pub secrets: Vec<String>,
+    pub config_file: Option<ConfigFile>,
     pub reads: Vec<ReadObject>,
     pub size: size::Measures,
     /// The names of the body's fields, for a kind that has one layout.
@@ -167,6 +170,11 @@ pub fn of(kind: GroupKind<'_>) -> Option<&'static KindFacts> {
     // A run pays only for the files that name its kinds.
     let heading = format!("kind: {}", kind.kind);
     unparsed.into_iter().filter(|file| file.text.contains(&heading)).find_map(find)
+}
+
+/// How to read the configuration file that templates of a kind hold, if they hold one.
+pub fn config_file(kind: GroupKind<'_>) -> Option<&'static ConfigFile> {
+    of(kind)?.config_file.as_ref()
 }
 
 /// The fields of `object` that its API version doesn't have; none if that version is not known.

@@ -62,9 +62,6 @@ pub enum Note {
 
     // Why a verdict is `blocked`.
     ImmutableTemplate,
-    ImmutableTalosTemplate,
-    /// A roll starts while the Talos template is being replaced under its old name.
-    RollRacesTalosJob,
     LabelsLeaveSelector,
     ControlPlaneCount,
     TopologyComesOrGoes,
@@ -140,7 +137,6 @@ pub enum Note {
     /// The same, in a whole manifest that poolctl cannot add to.
     OldTemplateLeavesManifest,
     NotCompared(ObjectKey),
-    TalosNotCompared,
     /// The values name no group, so the chart's default one appears.
     DefaultGroupReturns,
 }

@@ -7,8 +7,9 @@ use super::Note;
 use super::judge::Judge;
 use super::losses::Fate;
 use super::rules::{self, Ruling};
-use crate::k8s::{Object, TALOS_TEMPLATE, sealed};
-use crate::{Action, Link, MachineOwner, Sort, facts, meaning, talos};
+use crate::facts::ConfigFile;
+use crate::k8s::{Object, sealed};
+use crate::{Action, Link, MachineOwner, Sort, facts, meaning};
 
 /// Which of an owner's two templates is meant.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,9 +45,9 @@ impl Judge<'_> {
 
     pub fn templates(&mut self) {
         self.template(TemplateRole::Infrastructure, self.old.infrastructure, self.new.infrastructure);
-        match self.new.bootstrap {
-            Some(link) if link.reference.group_kind() == TALOS_TEMPLATE => self.talos(link),
-            link => self.template(TemplateRole::Bootstrap, self.old.bootstrap, link),
+        match self.new.bootstrap.and_then(|link| Some((link, facts::config_file(link.reference.group_kind())?))) {
+            Some((link, file)) => self.config_file(link, file),
+            None => self.template(TemplateRole::Bootstrap, self.old.bootstrap, self.new.bootstrap),
         }
     }
 
@@ -122,11 +123,11 @@ impl Judge<'_> {
         }
     }
 
-    /// A Talos template holds its configuration as text, and may be made by another object.
-    fn talos(&mut self, link: Link<'_>) {
+    /// A template that holds a whole configuration as text, and may be made by another object.
+    fn config_file(&mut self, link: Link<'_>, file: &'static ConfigFile) {
         let renamed = is_renamed(self.old.bootstrap, Some(link));
         self.renamed += usize::from(renamed);
-        if talos_source(self.old) == talos_source(self.new) {
+        if config_source(self.old) == config_source(self.new) {
             return;
         }
         let key = link.reference.key(self.new.namespace);
@@ -135,13 +136,13 @@ impl Judge<'_> {
                 self.found.rule(Ruling::with(Action::Unknown, note), key.clone(), change);
             }
         }
-        let (old, new) = match (talos_settings(self.old), talos_settings(self.new)) {
+        let (old, new) = match (config_settings(self.old), config_settings(self.new)) {
             (Some(old), Some(new)) => (old, new),
             _ if renamed => return,
             (None, Some(_)) if link.object.is_some() => {
                 return self.found.add(Action::Unknown, Note::NotOnOldSide(key));
             }
-            (None, Some(_)) => return self.found.note(Note::TalosNotCompared),
+            (None, Some(_)) => return self.found.note(Note::Rule(&file.when_missing)),
             (_, None) if self.new.maker.is_none() => {
                 return self.check_stays(TemplateRole::Bootstrap, self.old.bootstrap_template());
             }
@@ -152,26 +153,26 @@ impl Judge<'_> {
         for change in diff::exact(&old, &new) {
             let ruling = match (renamed, replaces) {
                 (true, _) => self.on_new_bootstrap(),
-                (false, true) if rolls => Ruling::with(Action::Blocked, Note::RollRacesTalosJob),
+                (false, true) if rolls => Ruling::with(Action::Blocked, Note::Rule(&file.when_raced)),
                 (false, true) => Action::Stale.into(),
-                (false, false) => Ruling::with(Action::Blocked, Note::ImmutableTalosTemplate),
+                (false, false) => Ruling::with(Action::Blocked, Note::Rule(&file.when_edited)),
             };
             self.found.rule(ruling, key.clone(), change);
         }
     }
 }
 
-/// The object that an owner's Talos configuration is read from.
-fn talos_source<'a>(owner: &MachineOwner<'a>) -> Option<&'a Node> {
+/// The object that an owner's configuration file is read from.
+fn config_source<'a>(owner: &MachineOwner<'a>) -> Option<&'a Node> {
     owner.bootstrap_template().or(owner.maker.map(|maker| &maker.object)).map(Object::data)
 }
 
-/// What an owner's Talos template holds or will hold, without secrets.
-fn talos_settings(owner: &MachineOwner<'_>) -> Option<Node> {
-    match owner.bootstrap_template() {
-        Some(template) if template.is(TALOS_TEMPLATE) => {
-            Some(talos::public_settings(template.at("spec.template.spec").clone()))
-        }
-        _ => owner.maker?.making().template.map(talos::public_settings),
-    }
+/// What an owner's bootstrap template holds or will hold, without secrets.
+fn config_settings(owner: &MachineOwner<'_>) -> Option<Node> {
+    let file = facts::config_file(owner.bootstrap?.reference.group_kind())?;
+    let body = match owner.bootstrap_template() {
+        Some(template) => template.at("spec.template.spec").clone(),
+        None => owner.maker?.making().template?,
+    };
+    Some(file.public_settings(body))
 }

@@ -7,6 +7,19 @@ kinds:
     rules: &immutable [{fields: [""], action: blocked}]
     secrets: &secrets [data, strategicPatches, configPatches.*.value]
     fields: &config {configPatches: {op, path, value}, data, generateType, hostname: {source}, strategicPatches, talosVersion}
+    configFile:
+      field: data
+      patches: [configPatches, strategicPatches]
+      runtime: [machine.token, machine.ca, machine.network.nameservers, machine.network.extraHostEntries.*.ip, cluster.id,
+        cluster.secret, cluster.token, cluster.ca]
+      public: [version, persist, machine.type, machine.features, machine.install, machine.network.searchDomains,
+        machine.network.extraHostEntries, machine.nodeLabels, machine.registries.mirrors, machine.kubelet.image,
+        machine.kubelet.extraConfig, cluster.clusterName, cluster.controlPlane, cluster.network, cluster.discovery]
+      whenEdited: the Talos template is immutable, so even new machines get the old one; nodeUpdates is the way out
+      whenRaced: >-
+        the roll starts before the Job has replaced the Talos template, so new machines can boot the old configuration:
+        set nodeUpdates: replace
+      whenMissing: the old side has no Talos template, so that was not compared
 
   - kind: TalosConfig
     group: bootstrap.cluster.x-k8s.io
