@@ -91,7 +91,7 @@ impl Needs {
     pub fn add_objects<'a>(&mut self, objects: impl IntoIterator<Item = &'a Object>, usual_namespace: &str) {
         for object in objects {
             let is_harmless = || facts::of(object.group_kind()).is_some_and(|facts| facts.role == Role::Harmless);
-            if !object.is(MONITOR) && (!object.bears_on_machines() || object.is_hook() || is_harmless()) {
+            if !object.is(MONITOR) && (!facts::bears_on_machines(object) || object.is_hook() || is_harmless()) {
                 continue;
             }
             let namespace = object.namespace_or(usual_namespace);

@@ -8,7 +8,7 @@ mod outline;
 mod rule;
 mod size;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{LazyLock, OnceLock};
 
 pub use config_file::ConfigFile;
@@ -137,6 +137,19 @@ static FILES: LazyLock<Vec<FactsFile>> = LazyLock::new(|| {
     texts.map(|text| FactsFile { text, facts: OnceLock::new() }).collect()
 });
 
+/// Found by the line that opens each kind, so that a run parses only the files that it needs.
+static FILE_OF_KIND: LazyLock<HashMap<&str, &FactsFile>> = LazyLock::new(|| {
+    let mut index = HashMap::new();
+    for file in FILES.iter() {
+        for line in file.text.lines() {
+            if let Some(rest) = line.strip_prefix("  - kind: ").or(line.strip_prefix("  - {kind: ")) {
+                index.insert(rest.split(',').next().unwrap_or(rest), file);
+            }
+        }
+    }
+    index
+});
+
 /// The outline of the spec of any template.
 static AROUND_A_BODY: LazyLock<Node> =
     LazyLock::new(|| serde_yaml::from_str("{template: {spec, metadata: {labels, annotations}}}").expect("a constant"));
@@ -160,16 +173,12 @@ impl FactsFile {
 
 /// The facts about a kind, if there are any.
 pub fn of(kind: GroupKind<'_>) -> Option<&'static KindFacts> {
-    let find = |file: &'static FactsFile| {
-        file.kinds().iter().find(|facts| facts.kind == kind.kind && facts.group == kind.group)
-    };
-    let (parsed, unparsed): (Vec<_>, Vec<_>) = FILES.iter().partition(|file| file.facts.get().is_some());
-    if let Some(facts) = parsed.into_iter().find_map(find) {
-        return Some(facts);
-    }
-    // A run pays only for the files that name its kinds.
-    let heading = format!("kind: {}", kind.kind);
-    unparsed.into_iter().filter(|file| file.text.contains(&heading)).find_map(find)
+    FILE_OF_KIND.get(kind.kind)?.kinds().iter().find(|facts| facts.kind == kind.kind && facts.group == kind.group)
+}
+
+/// Whether a change to `object` can cost a machine.
+pub fn bears_on_machines(object: &Object) -> bool {
+    object.is_of_cluster_api() || of(object.group_kind()).is_some()
 }
 
 /// How to read the configuration file that templates of a kind hold, if they hold one.

@@ -18,7 +18,6 @@ pub const KUBEADM_CONTROL_PLANE: GroupKind<'_> = GroupKind::new(CONTROL_PLANE_GR
 pub const KUBEADM_TEMPLATE: GroupKind<'_> = GroupKind::new(BOOTSTRAP_GROUP, "KubeadmConfigTemplate");
 pub const TALOS_TEMPLATE: GroupKind<'_> = GroupKind::new(BOOTSTRAP_GROUP, "TalosConfigTemplate");
 
-pub const BARE_METAL_HOST: GroupKind<'_> = GroupKind::new("metal3.io", "BareMetalHost");
 pub const NAMESPACE: GroupKind<'_> = GroupKind::new("", "Namespace");
 pub const DEFINITION: GroupKind<'_> = GroupKind::new("apiextensions.k8s.io", "CustomResourceDefinition");
 pub const SECRET: GroupKind<'_> = GroupKind::new("", "Secret");

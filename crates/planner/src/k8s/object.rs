@@ -6,7 +6,7 @@ use std::sync::Arc;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
 
-use super::{BARE_METAL_HOST, CLUSTER_API, GroupKind, ObjectKey, api_group, keys, likely_group};
+use super::{CLUSTER_API, GroupKind, ObjectKey, api_group, keys, likely_group};
 
 /// An object with its text and its data. Copies share both.
 #[derive(Clone, Debug, Default)]
@@ -76,11 +76,6 @@ impl Object {
     /// Whether its group is Cluster API's own, or one of those that its providers use.
     pub fn is_of_cluster_api(&self) -> bool {
         self.group.strip_suffix(CLUSTER_API).is_some_and(|start| start.is_empty() || start.ends_with('.'))
-    }
-
-    /// Whether a change to it can cost a machine. Metal3 powers off or wipes a host for an edit, whatever runs on it.
-    pub fn bears_on_machines(&self) -> bool {
-        self.is_of_cluster_api() || self.is(BARE_METAL_HOST)
     }
 
     pub fn group_kind(&self) -> GroupKind<'_> {

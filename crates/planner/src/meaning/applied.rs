@@ -22,7 +22,7 @@ impl Applied {
         Self {
             recorded: recorded.map(|data| super::of(&Object::parsed(data, ""))),
             // Only Cluster API's providers are known to fill in a spec.
-            knows_defaults: facts::of(live.group_kind()).is_some() || !live.bears_on_machines(),
+            knows_defaults: facts::of(live.group_kind()).is_some() || !live.is_of_cluster_api(),
             filled: facts::of(live.group_kind()).map_or(&[], |facts| &facts.filled),
             body: facts::body_path(&live.kind),
         }

@@ -84,7 +84,7 @@ pub fn by_facts(object: &Object, meaning: &Node, change: &Change) -> Ruling {
     if path.is_within("metadata.annotations") && makes_argo_cd_recreate(change) {
         return Ruling::with(Action::Unknown, Note::Recreated);
     }
-    if path.is_within("metadata") || !object.bears_on_machines() {
+    if path.is_within("metadata") || !facts::bears_on_machines(object) {
         return Action::Update.into();
     }
     let is_flags = matches!(path.last_key(), Some("extraArgs" | "kubeletExtraArgs"));

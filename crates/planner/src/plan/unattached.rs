@@ -10,8 +10,8 @@ use super::rules::{self, Ruling};
 use super::{Comparison, Findings, Note, Rows, cluster, topology};
 use crate::facts::{self, Role};
 use crate::k8s::{
-    BARE_METAL_HOST, CLUSTER, CLUSTER_CLASS, DEPLOYMENT, HEALTH_CHECK, MACHINE, MACHINE_POOL, MACHINE_SET, Object,
-    ObjectKey, Reference, keys,
+    CLUSTER, CLUSTER_CLASS, DEPLOYMENT, HEALTH_CHECK, MACHINE, MACHINE_POOL, MACHINE_SET, Object, ObjectKey, Reference,
+    keys,
 };
 use crate::{Action, OwnerId, Owners, Snapshot, meaning};
 
@@ -35,7 +35,7 @@ pub fn attached(side: &Snapshot, owners: &Owners<'_>) -> HashSet<ObjectKey> {
 fn could_matter(object: &Object) -> bool {
     let is_judged_elsewhere =
         [DEPLOYMENT, MACHINE_POOL, MACHINE_SET, MACHINE, HEALTH_CHECK].contains(&object.group_kind());
-    object.bears_on_machines()
+    facts::bears_on_machines(object)
         && !is_judged_elsewhere
         && !object.is_hook()
         && facts::of(object.group_kind()).is_none_or(|facts| facts.role != Role::Harmless)
@@ -51,7 +51,7 @@ impl Comparison<'_> {
     pub fn add_unattached(&self, rows: &mut Rows) {
         let namespace = &self.new.namespace;
         let mut changed = Vec::new();
-        for new in self.new.objects.iter().filter(|object| object.bears_on_machines()) {
+        for new in self.new.objects.iter().filter(|object| facts::bears_on_machines(object)) {
             let old = self.old.objects.counterpart(new, namespace);
             if old.is_none_or(|old| old.data() != new.data()) && could_matter(new) {
                 changed.push((old, new));
@@ -68,7 +68,6 @@ impl Comparison<'_> {
             match old {
                 Some(old) => judge_edit(old, new, namespace, &mut found),
                 None if is_only_read(new)
-                    || new.is(BARE_METAL_HOST)
                     || has_new_owner
                     || self.old.is_live()
                     || facts::of(new.group_kind()).is_some() => {}
