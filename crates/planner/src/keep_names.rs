@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use poolctl_base::yaml::{FieldPath, Node};
+use poolctl_base::yaml::Node;
 
 use super::{OwnerId, Sort, facts, meaning, owners};
 use crate::k8s::state::State;
@@ -39,8 +39,7 @@ pub fn keep_names(objects: Vec<Object>, state: &State, usual_namespace: &str) ->
             *data.entry_at("metadata.name") = live.name.as_str().into();
             // A spec fits only its own API version; in another, the new one says the same.
             if live.api_version() == new.api_version() {
-                data.set("spec", live.at("spec").clone());
-                unseal(&mut data, new.data(), &FieldPath::of("spec"));
+                data.set("spec", live_spec(live, new));
             }
             stand_ins.entry(new.key_in(usual_namespace)).or_default().push(new.rewritten(data));
         }
@@ -49,20 +48,14 @@ pub fn keep_names(objects: Vec<Object>, state: &State, usual_namespace: &str) ->
     substitute(objects.into_list().into_iter().map(edit).collect(), stand_ins, usual_namespace)
 }
 
-/// A state file has only a digest of each secret. The new template means the same, so it has the secret itself.
-fn unseal(kept: &mut Node, new: &Node, path: &FieldPath) {
-    let node = path.get(kept);
-    if !sealed::is_sealed(node) {
-        let steps: Vec<_> =
-            node.children().filter(|(_, child)| sealed::has_sealed(child)).map(|(step, _)| step).collect();
-        return steps.into_iter().for_each(|step| unseal(kept, new, &path.with(step)));
-    }
-    match (path.get(new), path.entry(kept)) {
-        // Only a default that the server filled in can be missing, and the server fills it in again.
-        (secret, _) if secret.is_null() => drop(path.take(kept)),
-        (secret, Some(place)) => *place = secret.clone(),
-        (_, None) => {}
-    }
+/// The live spec with its secrets, of which a state file has only digests. The new template means the same, so it has them.
+fn live_spec(live: &Object, new: &Object) -> Node {
+    let mut spec = sealed::recover(live.at("spec"), [new.at("spec")]);
+    // Only a default that the server filled in can be missing, and the server fills it in again.
+    spec.walk_mut(&mut |node| {
+        node.as_map_mut().into_iter().for_each(|map| map.retain(|_, child| !sealed::is_sealed(child)))
+    });
+    spec
 }
 
 /// State has only a part of a configuration file.
