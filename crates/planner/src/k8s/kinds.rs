@@ -27,6 +27,11 @@ pub const MONITOR: GroupKind<'_> = GroupKind::new("cozystack.io", "WorkloadMonit
 pub const INSTANCE_TYPE: GroupKind<'_> =
     GroupKind::new("instancetype.kubevirt.io", "VirtualMachineClusterInstancetype");
 
+/// Whether a kind that the code names is in no namespace.
+pub fn is_cluster_scoped(kind: GroupKind<'_>) -> bool {
+    matches!(kind, NAMESPACE | DEFINITION | INSTANCE_TYPE)
+}
+
 /// The group of an object or reference that states no API version, as one written by hand may.
 pub fn likely_group(kind: &str) -> &'static str {
     let known = [

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
 
-use super::{CLUSTER_API, GroupKind, ObjectKey, api_group, keys, likely_group};
+use super::{CLUSTER_API, GroupKind, ObjectKey, api_group, is_cluster_scoped, keys, likely_group};
 
 /// An object with its text and its data. Copies share both.
 #[derive(Clone, Debug, Default)]
@@ -29,8 +29,11 @@ pub struct Object {
 impl Object {
     pub fn parsed(data: Node, text: &str) -> Self {
         let field = |path| data.at(path).text().to_owned();
-        let (kind, name, namespace) = (field("kind"), field("metadata.name"), field("metadata.namespace"));
+        let (kind, name) = (field("kind"), field("metadata.name"));
         let group = data.get("apiVersion").as_str().map_or_else(|| likely_group(&kind), api_group).to_owned();
+        // A server ignores the namespace that such an object states.
+        let namespace =
+            if is_cluster_scoped(GroupKind::new(&group, &kind)) { String::new() } else { field("metadata.namespace") };
         Self { group, kind, name, namespace, text: text.into(), data: data.into(), ..Self::default() }
     }
 

@@ -7,7 +7,7 @@ use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml;
 use rayon::prelude::*;
 
-use super::{Object, ObjectKey, Objects};
+use super::{Object, ObjectKey, Objects, is_cluster_scoped};
 
 /// An object's text, with its key. Printing needs no more than this; whatever reads fields parses it first.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ impl Rendered {
         let mut object = Object::parsed(data, &self.text);
         object.file = Some(self.file.clone());
         // A chart's object that names no namespace goes to its release's.
-        if object.namespace.is_empty() {
+        if object.namespace.is_empty() && !is_cluster_scoped(object.group_kind()) {
             object.namespace.clone_from(&self.key.namespace);
         }
         Ok(object)

@@ -68,12 +68,6 @@ impl Comparison<'_> {
         self.new.objects.counterpart(old, &self.old.namespace).is_none_or(Object::is_hook)
     }
 
-    /// A container is in no namespace, but one that a chart renders is filed under its release's.
-    fn lacks_container(&self, old: &Object) -> bool {
-        let is_same = |new: &Object| new.name == old.name && new.is(old.group_kind()) && !new.is_hook();
-        self.lacks(old) && !self.new.objects.iter().any(is_same)
-    }
-
     fn drops_container(&self, container: &Object) -> bool {
         let Origin::Live(reach) = &self.old.origin else { return true };
         // A live Namespace goes with the release in it, unless the new side is only that release's pools.
@@ -85,7 +79,7 @@ impl Comparison<'_> {
     pub fn add_lost_containers(&self, rows: &mut Rows) {
         let is_container = |object: &&Object| object.is(NAMESPACE) || object.is(DEFINITION);
         for container in self.old.objects.iter().filter(is_container) {
-            if container.is_hook() || !self.drops_container(container) || !self.lacks_container(container) {
+            if container.is_hook() || !self.drops_container(container) || !self.lacks(container) {
                 continue;
             }
             let action = self.removal(container, Note::DeletesCluster).action();
