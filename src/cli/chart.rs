@@ -7,8 +7,8 @@ use poolctl_chart::Options;
 use super::args::InputArgs;
 use super::ui::Ui;
 use crate::ops::input::Input;
+use crate::render::profile::Chart;
 use crate::sources::charts::{self, NamedChart};
-use crate::values::Chart;
 
 /// A release's name and chart, as Helm takes them.
 #[derive(clap::Args)]

@@ -6,9 +6,9 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
 use serde::Serialize;
 
+use crate::render::profile::Chart;
 use crate::render::profile::{self, catalog, model};
 use crate::sources::write::{self, Change};
-use crate::values::Chart;
 
 /// One profile, as `poolctl profiles` lists it.
 #[derive(Serialize)]

@@ -9,10 +9,11 @@ use super::{fields, node, release, render};
 use crate::ops::compare::{self, PoolPlan, Recipe, Side};
 use crate::ops::parity::Check;
 use crate::ops::split::{self, Form};
+use crate::render::profile::Chart;
 use crate::render::profile::Engine;
 use crate::render::profile::catalog::{self, BootstrapKind, Profile};
 use crate::render::profile::model::Release;
-use crate::values::{self, Chart};
+use crate::values;
 
 struct Case {
     name: String,

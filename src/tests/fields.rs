@@ -2,11 +2,11 @@
 
 use poolctl_base::yaml::Node;
 
+use crate::render::profile::Chart;
 use crate::render::profile::catalog::Profile;
 use crate::render::profile::model::input::top_level;
 use crate::render::profile::model::reader::Shape;
 use crate::render::profile::model::schema::{about, defaults, resolved};
-use crate::values::Chart;
 
 /// One key, with the path to it. `NAME` stands for any key of a map, and `[]` for any item.
 #[derive(Debug)]

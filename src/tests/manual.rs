@@ -6,8 +6,8 @@ use poolctl_base::yaml;
 
 use super::fields;
 use crate::cli::help;
+use crate::render::profile::Chart;
 use crate::render::profile::catalog;
-use crate::values::Chart;
 
 fn check(name: &str, wanted: &str) {
     let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));

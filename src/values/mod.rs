@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use poolctl_base::diagnostic::{self, Result};
 use poolctl_base::yaml::Node;
 pub use poolctl_base::yaml::overlay;
-pub use resource::{Chart, ChartFiles, Resource};
+pub use resource::{ChartFiles, Resource};
 pub use set::{ReadFile, SetFlag, SetKind};
 pub use unresolved::Unresolved;
 

@@ -6,35 +6,13 @@ use poolctl_base::yaml::Node;
 
 use super::Unresolved;
 
-/// Whether values describe a whole cluster or one pool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chart {
-    Cluster,
-    Pool,
-}
-
-impl Chart {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cluster => "kubernetes",
-            Self::Pool => "kubernetes-nodes",
-        }
-    }
-
-    /// The chart that a name, or the last part of a path or reference, stands for.
-    pub fn named(name: &str) -> Option<Self> {
-        let last = name.trim_end_matches('/').rsplit('/').next()?;
-        [Self::Cluster, Self::Pool].into_iter().find(|chart| chart.name() == last)
-    }
-}
-
-/// What a resource says about its release.
+/// What a HelmRelease, an Application or one of Cozystack's resources says about its release.
 #[derive(Clone, Debug, Default)]
 pub struct Resource {
     pub release: Node,
     pub namespace: Node,
-    /// The built-in chart that it names.
-    pub chart: Option<Chart>,
+    /// The name of the built-in chart that stands in for its own.
+    pub chart: Option<&'static str>,
     /// It is one of Cozystack's own resources, which its API turns into a HelmRelease.
     pub is_application: bool,
     /// Its own chart, where that is at hand.
@@ -44,7 +22,7 @@ pub struct Resource {
     pub unresolved: Vec<Unresolved>,
 }
 
-/// A chart's folder or archive.
+/// Where a chart is on disk: a folder or an archive.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ChartFiles {
     pub path: PathBuf,

@@ -8,10 +8,10 @@ use poolctl_base::text;
 use crate::cli::Cli;
 use crate::cli::ui::{Format, Outcome};
 use crate::ops::profiles;
+use crate::render::profile::Chart;
 use crate::render::profile::catalog;
 use crate::report;
 use crate::sources::write;
-use crate::values::Chart;
 
 /// List the profiles
 #[derive(clap::Args)]

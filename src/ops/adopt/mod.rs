@@ -22,12 +22,12 @@ use steps::{Move, Next};
 
 use super::input::{self, Input};
 use super::parity::{self, Check, PoolFile, PoolParity};
+use crate::render::profile::Chart;
 use crate::render::profile::Engine;
 use crate::render::profile::catalog::POOL_CHART_PREFIX;
 use crate::render::profile::model::{Release, Scope, Target};
 use crate::sources::cozystack::{self, PoolId};
 use crate::sources::needs::Needs;
-use crate::values::Chart;
 
 pub struct Request {
     /// Without state files, the cluster is read.

@@ -15,10 +15,10 @@ use crate::ops::charts::{Draft, SECOND_CHANCE};
 use crate::ops::patched::Patched;
 use crate::render::Renderer;
 use crate::render::chart::ChartRenderer;
+use crate::render::profile::Chart;
 use crate::render::profile::model::Release;
 use crate::render::profile::{Engine, ProfileRenderer};
 use crate::sources::cozystack;
-use crate::values::Chart;
 
 pub struct Side<'a> {
     pub snapshot: Snapshot,

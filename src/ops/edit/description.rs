@@ -9,10 +9,10 @@ use poolctl_planner::k8s::instance_types;
 use poolctl_planner::k8s::state::State;
 
 use super::{Label, Scale, Settings, Taint, TaintMatch};
+use crate::render::profile::Chart;
 use crate::render::profile::catalog::KeySet;
 use crate::render::profile::model::input::group::{Effect, NodeUpdates};
 use crate::render::profile::model::{NodeSettings, Pool, Release};
-use crate::values::Chart;
 
 /// A whole group, or one node's labels and taints, as a form shows it. Text that is not set is empty.
 #[derive(Clone, Debug, Default, PartialEq)]

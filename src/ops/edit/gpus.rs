@@ -3,8 +3,8 @@
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::yaml::Node;
 
+use crate::render::profile::Chart;
 use crate::render::profile::model::{Release, provider};
-use crate::values::Chart;
 
 /// Puts into `fields` the key of the group `name` that gives it exactly `gpus`.
 pub fn set(fields: &mut Node, gpus: &[String], release: &Release, name: &str) -> Result<()> {

@@ -4,8 +4,8 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::yaml::Node;
 
 use super::changes::Changes;
+use crate::render::profile::Chart;
 use crate::render::profile::model::Release;
-use crate::values::Chart;
 use crate::values::edit::Editor;
 
 const GROUPS: &str = "nodeGroups";

@@ -9,12 +9,12 @@ use poolctl_planner::k8s::names;
 use poolctl_planner::secrets::Secrets;
 
 use super::running::Running;
+use crate::render::profile::Chart;
 use crate::render::profile::catalog::{self, Profile};
 use crate::render::profile::model::provider;
 use crate::sources::gitops::kinds::HELM_RELEASE;
 use crate::sources::helm::Record;
 use crate::sources::inventory::Id;
-use crate::values::Chart;
 
 /// A file's path within the output folder, and its contents.
 pub type File = (PathBuf, Vec<u8>);

@@ -12,10 +12,11 @@ use serde::Serialize;
 use super::objects::{Compared, Status};
 use crate::ops::causes::Cause;
 use crate::ops::compare::{self, Recipe, Side};
+use crate::render::profile::Chart;
 use crate::render::profile::model::{Pool, PoolValues, Release, Scope};
 use crate::render::profile::{Engine, Printer};
 use crate::sources::cozystack::{self, PoolId, PoolObjects};
-use crate::values::{Chart, Given};
+use crate::values::Given;
 
 /// The result of the parity check for one pool.
 #[derive(Clone, Debug, Default, Serialize)]

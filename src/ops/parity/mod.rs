@@ -14,11 +14,12 @@ use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 use poolctl_planner::k8s::{DEPLOYMENT, HEALTH_CHECK, Object, Objects};
 
 use super::input::{self, Input, Site};
+use crate::render::profile::Chart;
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::disk::Disk;
 use crate::sources::files::{ValuesInput, manifest};
-use crate::values::{Chart, Given};
+use crate::values::Given;
 
 pub struct Request {
     pub input: Input,

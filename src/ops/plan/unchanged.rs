@@ -9,9 +9,9 @@ use poolctl_planner::plan::Findings;
 
 use super::unit::{Body, Unit};
 use crate::ops::compare::PoolPlan;
+use crate::render::profile::Chart;
 use crate::render::profile::model::Release;
 use crate::sources::inventory::{Described, Id};
-use crate::values::Chart;
 
 /// Marks each release that has the same input on both sides.
 pub fn find_twins(old: &mut [Unit<Described>], new: &mut [Unit<Described>]) {

@@ -10,9 +10,10 @@ use super::comments;
 use super::remaining::remaining;
 use super::resources::Resources;
 use crate::ops::parity::{Check, PoolParity};
+use crate::render::profile::Chart;
 use crate::render::profile::Printer;
 use crate::render::profile::model::{Overrides, Pool, Release, Scope, Target};
-use crate::values::{Chart, Given};
+use crate::values::Given;
 
 /// Whether `split` writes values files or Cozystack's resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,9 @@ use poolctl_base::yaml::Node;
 use poolctl_planner::k8s::{self, Object, keys, names};
 
 use super::comments;
+use crate::render::profile::Chart;
 use crate::render::profile::catalog;
 use crate::render::profile::model::{Pool, Release, spelled_group, stock};
-use crate::values::Chart;
 
 const API_VERSION: &str = "apps.cozystack.io/v1alpha1";
 /// Cozystack copies a resource's labels and annotations to its HelmRelease under this prefix.

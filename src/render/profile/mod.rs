@@ -1,6 +1,7 @@
 //! The built-in profiles: values become a checked model, and templates lay the model out as objects.
 
 mod bounds;
+mod built_in;
 pub mod catalog;
 mod claims;
 mod engine;
@@ -8,6 +9,7 @@ pub mod model;
 mod printer;
 mod renderer;
 
+pub use built_in::Chart;
 pub use claims::{Claim, check_claims};
 pub use engine::{Engine, embedded};
 pub use printer::{Printer, check_ownership};

@@ -7,8 +7,8 @@ use poolctl_planner::k8s::state::State;
 
 use super::model::{Release, Scope, Target};
 use super::{Engine, Printer};
+use crate::render::profile::Chart;
 use crate::render::{Declaration, Label, Renderer};
-use crate::values::Chart;
 
 /// Renders the pools of `release` anew, with other values.
 pub struct ProfileRenderer<'a> {

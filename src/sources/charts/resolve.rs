@@ -11,10 +11,11 @@ use poolctl_planner::k8s::names;
 
 use super::{Charts, values_files};
 use crate::render::chart::Release;
+use crate::render::profile::Chart as BuiltIn;
 use crate::render::profile::model::{Overrides, Target};
 use crate::sources::disk::{self, Disk};
 use crate::sources::inventory::Described;
-use crate::values::{Chart as BuiltIn, Given};
+use crate::values::Given;
 
 /// Releases, by what renders them.
 #[derive(Clone, Default)]

@@ -9,10 +9,11 @@ use poolctl_base::text;
 use poolctl_base::yaml::Node;
 
 use super::support;
+use crate::render::profile::Chart;
 use crate::render::profile::catalog;
 use crate::sources::disk::Disk;
 use crate::sources::pull;
-use crate::values::{Chart, ChartFiles, Unresolved};
+use crate::values::{ChartFiles, Unresolved};
 
 /// Keys that charts of machines have, in lower case.
 const MACHINE_KEYS: [&str; 14] = [

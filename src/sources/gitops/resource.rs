@@ -10,9 +10,10 @@ use super::kinds::{APPLICATION, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
 use super::support::Held;
 use super::values_from::PLATFORM_SECRET;
 use super::{Context, Outcome, application, helm_release, support};
+use crate::render::profile::Chart;
 use crate::sources::embedded;
 use crate::sources::inventory::Id;
-use crate::values::{self, Chart, Layer, LayerPlace, Resource, Unresolved};
+use crate::values::{self, Layer, LayerPlace, Resource, Unresolved};
 
 /// The releases of one resource. One that only leads to other documents has none.
 pub(super) fn read(document: &Document, context: &Context<'_>, warnings: &mut Warnings) -> Result<Vec<Outcome>> {
@@ -51,7 +52,7 @@ pub fn own_layer(document: &Document) -> Result<Layer> {
 fn names(document: &Document) -> Resource {
     let (name, namespace) = (document.node.at("metadata.name"), document.node.at("metadata.namespace"));
     let of_chart = |chart: Chart| Resource {
-        chart: Some(chart),
+        chart: Some(chart.name()),
         is_application: true,
         ..Resource::new(prefixed(chart.name(), name), namespace.clone())
     };
@@ -81,7 +82,7 @@ fn cozystack(document: &Document, context: &Context<'_>, warnings: &mut Warnings
     let mut own = own_layer(document)?;
     let mut resource = names(document);
     resource.unresolved = document.variables.settle(&mut own.values);
-    resource.files = resource.chart.and_then(|chart| context.reader.shelf.for_any_version(chart.name()));
+    resource.files = resource.chart.and_then(|chart| context.reader.shelf.for_any_version(chart));
     let mut layers = Vec::new();
     // The platform gives this Secret to the HelmRelease that it makes of the resource.
     if !context.has_platform
@@ -154,7 +155,7 @@ impl Draft {
                 }
             }
             Choice::Profile(chart) => {
-                self.resource.chart = chart;
+                self.resource.chart = chart.map(Chart::name);
                 let is_meant = self.chart.is_built_in() || values.has("poolctl") || shelf.is_overridden;
                 self.resource.unresolved.push(if !is_meant {
                     guessed(unread).quiet()

@@ -11,7 +11,8 @@ use super::pool::Pool;
 use super::reader::Place;
 use super::release::Release;
 use super::target::{Overrides, Target};
-use crate::values::{self, Chart, Given};
+use crate::render::profile::Chart;
+use crate::values::{self, Given};
 
 impl Release {
     /// The name of the release that `pool` would have on its own.

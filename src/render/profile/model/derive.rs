@@ -13,7 +13,8 @@ use super::provider;
 use super::reader::{Field, Shape};
 use super::release::Release;
 use super::target::Target;
-use crate::values::{self, Chart};
+use crate::render::profile::Chart;
+use crate::values;
 
 /// The values of a pool's own release, with where each was in the cluster's.
 #[derive(Clone, Debug)]

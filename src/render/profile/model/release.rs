@@ -15,7 +15,7 @@ use super::pool::Pool;
 use super::reader::{At, Place, Reader};
 use super::stock;
 use super::target::Target;
-use crate::values::Chart;
+use crate::render::profile::Chart;
 
 /// A profile's release, checked and ready for the templates.
 #[derive(Clone, Debug)]

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use super::input::top_level;
 use super::reader::{Field, Shape};
 use super::{provider, target};
+use crate::render::profile::Chart;
 use crate::render::profile::catalog::Profile;
-use crate::values::{self, Chart};
+use crate::values;
 
 /// The schema of `chart`'s values under `profile`. With no chart, `cluster` tells them apart.
 pub fn json_schema(profile: &Profile, chart: Option<Chart>) -> Value {

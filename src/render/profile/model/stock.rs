@@ -9,7 +9,7 @@ use poolctl_base::yaml::{Node, Value};
 use super::input::top_level;
 use super::reader::{Field, Place, Shape};
 use super::target::Target;
-use crate::values::Chart;
+use crate::render::profile::Chart;
 
 /// A value that Cozystack's own chart would treat differently.
 pub struct Difference {

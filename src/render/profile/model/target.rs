@@ -8,8 +8,9 @@ use poolctl_planner::k8s::names;
 use super::input::shared::{Own, Settings};
 use super::input::{filled, scalars};
 use super::reader::{At, Place, Reader};
+use crate::render::profile::Chart;
 use crate::render::profile::catalog::{self, POOL_CHART_PREFIX, Profile};
-use crate::values::{self, Chart, Given};
+use crate::values::{self, Given};
 
 /// What the command line or `poolctl.yaml` says about a release. Null leaves it to the values.
 #[derive(Clone, Debug, Default)]
@@ -101,7 +102,7 @@ impl Target {
         let profile = reader.finish(profile)?;
 
         let by_values = if given.values.get("cluster").is_null() { Chart::Cluster } else { Chart::Pool };
-        let chart = overrides.chart.or(resource.and_then(|found| found.chart)).unwrap_or(by_values);
+        let chart = overrides.chart.or(resource.and_then(|found| Chart::named(found.chart?))).unwrap_or(by_values);
         let assumed = |key: &str, value: String| At { value, place: Place::default().missing(key) };
         let release = release.or_else(|| Some(assumed("release", likely_release(overrides, chart, profile)?)));
         let namespace = namespace.or_else(|| Some(assumed("namespace", overrides.likely_namespace.clone()?)));

@@ -10,8 +10,8 @@ use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, CLUSTER, Object, Reference, Rendered, TALOS_TEMPLATE, names, sealed};
 
 use super::{Printer, Template};
+use crate::render::profile::Chart;
 use crate::render::profile::model::Release;
-use crate::values::Chart;
 
 /// Refuses a pool release whose MachineDeployment another release owns.
 pub fn check_ownership(release: &Release, state: &State) -> Result<()> {

@@ -16,7 +16,7 @@ use super::catalog::{BootstrapKind, Profile};
 use super::claims::{Claim, check_claims};
 use super::engine::Engine;
 use super::model::{Pool, Release, provider};
-use crate::values::Chart;
+use crate::render::profile::Chart;
 
 /// The chart's files, as `# Source:` lines and `--show-only` name them.
 struct Files {

@@ -12,8 +12,8 @@ use std::collections::BTreeMap;
 use poolctl_base::yaml::Node;
 
 use super::reader::{At, Field, Gate, Place, Read, Reader, Shape};
+use crate::render::profile::Chart;
 use crate::render::profile::catalog::KeySet;
-use crate::values::Chart;
 
 pub const ALL: Gate = Gate::ALL;
 pub const COZYSTACK: Gate = Gate::of(KeySet::Cozystack);
