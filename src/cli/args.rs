@@ -11,7 +11,7 @@ use crate::ops::input::Input;
 use crate::render::profile::model::Overrides;
 use crate::sources::files::ValuesInput;
 use crate::sources::fleet::CONFIG;
-use crate::sources::gitops::Shelf;
+use crate::sources::gitops::ChartSources;
 use crate::values::{SetFlag, SetKind};
 
 /// The flags that give a release its values.
@@ -100,9 +100,9 @@ impl ValuesArgs {
             ..Overrides::default()
         };
         let files = self.files.iter().filter(|name| !name.is_empty()).map(PathBuf::from).collect();
-        let shelf = Shelf { profile: self.profile.clone(), ..Shelf::default() };
+        let chart_sources = ChartSources { profile: self.profile.clone(), ..ChartSources::default() };
         let variables = self.variables.iter().cloned().collect();
-        let values = ValuesInput { files, flags: self.flags(), folders: Vec::new(), variables, shelf };
+        let values = ValuesInput { files, flags: self.flags(), folders: Vec::new(), variables, chart_sources };
         Input { values, overrides, is_namespace_from_helm, ..Input::default() }
     }
 
@@ -158,7 +158,7 @@ impl FleetArgs {
     pub fn add_to(&self, mut input: Input) -> Input {
         input.config.clone_from(&self.config);
         input.values.folders.clone_from(&self.kustomize);
-        input.values.shelf.may_pull = self.pull;
+        input.values.chart_sources.may_pull = self.pull;
         input
     }
 

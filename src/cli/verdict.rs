@@ -5,8 +5,8 @@ use poolctl_base::diagnostic::Result;
 use poolctl_planner::Action;
 
 use super::ui::{Outcome, RichFormat, Ui};
-use crate::ops::compare::Plan;
 use crate::ops::gate::{Denial, Gate};
+use crate::ops::plan::Plan;
 use crate::report;
 use crate::report::plan::View;
 

@@ -6,8 +6,8 @@ use poolctl_base::{diagnostic, encoding};
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Objects, quantity};
 
-use crate::ops::compare::{self, Side};
 use crate::ops::parity::Check;
+use crate::ops::plan::{self, Side};
 use crate::ops::post_render;
 use crate::render::profile::Engine;
 use crate::render::profile::model::{Overrides, Release, Scope, Target};
@@ -75,11 +75,8 @@ pub fn manifests(bytes: &[u8]) -> Option<()> {
     let new = old.split_off(old.len() / 2);
     let state = State::new(old);
     let new = Objects::new(post_render::keep_pools(poolctl_planner::keep_names(new, &state, "default"), "default"));
-    let pools = compare::compare(
-        &Side::new(state.objects.clone(), Vec::new(), "default"),
-        &Side::new(new, Vec::new(), "default"),
-        &state,
-    );
+    let sides = poolctl_base::change::Change { old: state.objects.clone(), new };
+    let pools = plan::compare(&sides.map(|objects| Side::new(objects, Vec::new(), "default")), &state);
     report::plan::View { verbose: true, ..report::plan::View::of(&pools) }.text();
     Some(())
 }

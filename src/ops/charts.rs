@@ -1,28 +1,26 @@
-//! A chart's render, for the operations that compare or keep it and so cannot take real chance.
+//! A chart's render for comparing or keeping. Random functions and the clock give fixed values here, so that two
+//! renders can be compared.
 
 use std::collections::{BTreeSet, HashMap};
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::FieldPath;
 use poolctl_chart::{Chance, Cluster, Document, Draw, Output};
-use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Object, ObjectKey, Objects, Rendered};
 
 use super::patched;
-use crate::render::chart::{self, Release};
+use crate::render::chart::{self, ChartRelease};
 use crate::render::profile::Claim;
-use crate::sources::charts::Lookups;
-use crate::sources::live::StateSource;
-use crate::sources::needs::Needs;
 
 /// Two sets of stand-ins for chance and the clock. The instants differ in every part, from the year to the second.
 pub const FIRST_CHANCE: Chance = Chance::Seeded { seed: 2, instant: 981_173_106 };
 pub const SECOND_CHANCE: Chance = Chance::Seeded { seed: 3, instant: 1_700_000_000 };
 
-/// A release rendered with stand-ins, and a second time if it asks for chance. What differs then depends on chance.
+/// What a chart renders for one release. If it calls a random function or the clock, it is rendered a second time with
+/// other values for those, and what differs then depends on them.
 #[derive(Clone)]
-pub struct Draft {
-    pub release: Release,
+pub struct ChartRender {
+    pub release: ChartRelease,
     /// The first render, which knows the line that wrote each byte.
     pub output: Output,
     /// Its resources. Hooks come and go with an upgrade, and are no part of a release.
@@ -30,8 +28,8 @@ pub struct Draft {
     pub second: Option<Objects>,
 }
 
-impl Draft {
-    pub fn new(release: Release, cluster: &dyn Cluster) -> Result<Self> {
+impl ChartRender {
+    pub fn new(release: ChartRelease, cluster: &dyn Cluster) -> Result<Self> {
         let output = release.render_traced(cluster, FIRST_CHANCE)?;
         let objects = objects(&release, &output, &[])?;
         let second = match output.calls.draws.is_empty() {
@@ -59,7 +57,7 @@ impl Draft {
     }
 
     pub fn claim(&self) -> Claim {
-        let Release { namespace, name, .. } = &self.release;
+        let ChartRelease { namespace, name, .. } = &self.release;
         let keys: BTreeSet<ObjectKey> = self.objects.iter().map(|object| object.key_in(namespace)).collect();
         Claim::of_keys(format!("{namespace}/{name}"), keys.into_iter().collect())
     }
@@ -75,21 +73,11 @@ pub fn find<'a>(objects: &'a Objects, key: &ObjectKey) -> Option<&'a Object> {
 }
 
 /// The resources, after the patches of a HelmRelease.
-pub fn resources(release: &Release, output: &Output) -> Result<Vec<Rendered>> {
+pub fn resources(release: &ChartRelease, output: &Output) -> Result<Vec<Rendered>> {
     patched::apply(output.resources().map(chart::rendered).collect(), &release.given)
 }
 
 /// The resources, parsed. Those that name no namespace are in the release's, as Helm installs them.
-pub fn objects(release: &Release, output: &Output, known: &[&Objects]) -> Result<Objects> {
+pub fn objects(release: &ChartRelease, output: &Output, known: &[&Objects]) -> Result<Objects> {
     Ok(Objects::new(k8s::parse_beside(&resources(release, output)?, known)?))
-}
-
-/// Adds the kinds that `releases` render, which only a render can tell. One that fails says why when it is planned.
-pub fn add_needs<'a>(needs: &mut Needs, releases: impl IntoIterator<Item = &'a Release>, source: &StateSource) {
-    let nothing = State::default();
-    let lookups = Lookups::new(source, &nothing);
-    for release in releases {
-        let rendered = release.render(&lookups, FIRST_CHANCE).and_then(|output| objects(release, &output, &[]));
-        needs.add_objects(rendered.unwrap_or_default().iter(), &release.namespace);
-    }
 }

@@ -3,7 +3,7 @@
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_planner::Action;
 
-use super::compare::{Plan, PoolPlan, Titles};
+use super::plan::{Plan, PlanRow, Titles};
 
 /// What a plan must not do.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +35,7 @@ impl Gate {
     }
 
     /// The actions of a row that are not allowed, the most disruptive first.
-    fn denied(&self, row: &PoolPlan) -> Vec<Action> {
+    fn denied(&self, row: &PlanRow) -> Vec<Action> {
         let mut actions: Vec<Action> = row.found.actions.iter().rev().copied().collect();
         if actions.is_empty() {
             actions.push(Action::None);

@@ -13,15 +13,11 @@ use poolctl_planner::plan::Scaling;
 use poolctl_planner::{MachineOwner, Sort};
 use serde::Serialize;
 
-use super::input::{self, Input, Site};
+use super::input::Input;
+use super::plan::{self, Old, Request};
 use super::secret_values::SecretValues;
-use crate::ops::charts::{self, Draft};
 use crate::render::profile::model::input::group::Effect;
-use crate::render::profile::model::{Pool, Release, Scope, Taint};
-use crate::sources::charts::{Lookups, Targets};
-use crate::sources::inventory::Content;
-use crate::sources::lookup::PerContext;
-use crate::sources::needs::Needs;
+use crate::render::profile::model::{Pool, Release, Taint};
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -89,43 +85,25 @@ pub fn list(input: &Input, warnings: &mut Warnings) -> Result<Listing> {
         let error = Diagnostic::error("there are no values to list groups from");
         return Err(error.help("pass -f FILE or -k DIR, or run this in a folder that has a poolctl.yaml").into());
     }
+    let request = Request { more_needs: |needs| needs.with(MACHINE), ..Request::new(input.clone(), Old::Nothing) };
     let mut groups = Vec::new();
-    let mut inventory = input.inventory(&PerContext::new(&input.state), warnings)?;
-    let mut cluster_files = Vec::new();
-    inventory.items.retain(|item| match &item.content {
-        Content::Object { object, .. } if object.group == eks_anywhere::GROUP => {
-            cluster_files.push(object.clone());
-            false
-        }
-        _ => true,
-    });
-    let cluster_files = Objects::new(cluster_files);
-    eks_anywhere::check(&cluster_files)?;
-    for owner in eks_anywhere::groups(&cluster_files).values().filter(|owner| owner.role == GroupRole::Workers) {
-        groups.push(Group::of_eks_anywhere(owner));
-    }
-    let sites = if groups.is_empty() || !inventory.items.is_empty() {
-        input.sites_of(inventory, warnings)?
-    } else {
-        Vec::new()
-    };
-    for Site { input, targets, .. } in sites {
-        let Targets { built_in: targets, charted } = targets;
-        let state = input.state.read(|| {
-            let mut needs = Needs::of(&targets).with(MACHINE);
-            charts::add_needs(&mut needs, &charted, &input.state);
-            needs
-        })?;
-        let nodes = node_names(&state);
-        for release in &input::releases(targets, &state, Scope::Pools, warnings)? {
-            groups.extend(Group::all_of(release, |pool| live(release.namespace(), &pool.object, &state, &nodes)));
-        }
-        let lookups = Lookups::new(&input.state, &state);
-        for release in charted {
-            let draft = Draft::new(release, &lookups)?;
-            let owners = poolctl_planner::owners(&draft.objects, &draft.release.namespace);
+    for discovered in plan::discover(&request, warnings)? {
+        let renders = plan::render(&request, discovered, warnings)?;
+        let (state, nodes) = (&renders.state, node_names(&renders.state));
+        for rendering in &renders.sides.new {
+            if let Some(release) = rendering.profile() {
+                groups.extend(Group::all_of(release, |pool| live(release.namespace(), &pool.object, state, &nodes)));
+                continue;
+            }
+            let objects = Objects::new(rendering.declared.objects().to_vec());
+            eks_anywhere::check(&objects)?;
+            let of_cluster_files = eks_anywhere::groups(&objects);
+            groups.extend(
+                of_cluster_files.values().filter(|group| group.role == GroupRole::Workers).map(Group::of_eks_anywhere),
+            );
+            let owners = poolctl_planner::owners(&objects, &renders.namespace);
             for owner in owners.values().filter(|owner| matches!(owner.sort, Sort::Deployment | Sort::Pool)) {
-                groups.push(Group::of_owner(owner, &state, live(owner.namespace, &owner.object.name, &state, &nodes)));
+                groups.push(Group::of_owner(owner, state, live(owner.namespace, &owner.object.name, state, &nodes)));
             }
         }
     }

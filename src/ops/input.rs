@@ -38,7 +38,7 @@ pub struct Input {
     pub state: StateSource,
 }
 
-/// What goes to one management cluster.
+/// A management cluster, with the releases that go to it.
 pub struct Site {
     /// The context that its releases name.
     pub context: Option<String>,
@@ -94,7 +94,7 @@ impl Input {
         let mut inventory = Fleet::open(config)?.inventory(&self.values, lookups, warnings)?;
         // Where `--context` names the context of some releases, it picks those.
         let chosen = &self.state.kubectl.context;
-        if chosen.is_some() && inventory.items.iter().any(|item| item.context == *chosen) {
+        if inventory.has_context(chosen) {
             inventory.keep_context(chosen);
         }
         let absence = inventory.check_has(self.fleet_selection(), &disk::name(config)).err();
@@ -142,12 +142,12 @@ impl Input {
         let by_context = inventory.by_context();
         let (contexts, charts) = (by_context.len(), self.charts());
         let mut sites = Vec::new();
-        for (context, items) in by_context {
+        for (context, releases) in by_context {
             let (mut described, mut objects) = (Vec::new(), Vec::new());
-            for item in items {
-                match item.content {
-                    Content::Release(release) => described.push(*release),
-                    Content::Object { object, .. } if object.is_of_cluster_api() => objects.push(object),
+            for declared in releases {
+                match declared.content {
+                    Content::Values(values) => described.push(*values),
+                    Content::Objects(own) => objects.extend(own.into_iter().filter(Object::is_of_cluster_api)),
                     _ => {}
                 }
             }

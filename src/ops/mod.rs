@@ -1,9 +1,7 @@
 //! One operation for each capability: a request in, a result out.
 
 pub mod adopt;
-pub mod causes;
 pub mod charts;
-pub mod compare;
 pub mod edit;
 pub mod gate;
 pub mod generate;

@@ -4,8 +4,8 @@ use poolctl_base::diagnostic::{self, Result};
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Objects, Rendered};
 
-use super::compare::{Recipe, Side};
 use super::patched;
+use super::plan::{Recipe, Side};
 use crate::render::profile::model::Release;
 use crate::render::profile::{self, Claim, Engine, Printer};
 

@@ -7,12 +7,11 @@ use indexmap::IndexMap;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_chart::{Chance, Document, Output, Selection};
-use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Rendered};
 
 use super::charts;
 use super::input::{self, Input, Site};
-use crate::render::chart::Release;
+use crate::render::chart::ChartRelease;
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::live::StateSource;
@@ -88,7 +87,7 @@ impl Request {
         }
         manifest.objects.extend(loaded.render_all(self.keep_names)?);
         manifest.built_in.extend(loaded.releases.iter().map(|release| release.name().to_owned()));
-        let lookups = Lookups::new(&site.input.state, &loaded.state);
+        let lookups = Lookups::new(&site.input.state, &loaded.state.objects);
         manifest
             .charted
             .extend(diagnostic::all(charted.into_iter().map(|release| self.render(release, &lookups, warnings)))?);
@@ -110,7 +109,7 @@ impl Request {
         }
     }
 
-    fn render(&self, release: Release, lookups: &Lookups<'_>, warnings: &mut Warnings) -> Result<Charted> {
+    fn render(&self, release: ChartRelease, lookups: &Lookups<'_>, warnings: &mut Warnings) -> Result<Charted> {
         let output = release.render(lookups, Chance::Real)?;
         let is_patched = release.given.resource.as_ref().is_some_and(|resource| !resource.post_renderers.is_empty());
         let patched =
@@ -168,7 +167,7 @@ impl Manifest {
 
 /// The release's name that Helm's `--name-template` gives.
 pub fn release_name(template: &str) -> Result<String> {
-    poolctl_chart::release_name(template, &Lookups::new(&StateSource::default(), &State::default()))
+    poolctl_chart::release_name(template, &Lookups::of(&StateSource::default()))
 }
 
 /// The objects that each of `patterns` matches, in the patterns' order.

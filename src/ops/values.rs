@@ -4,7 +4,7 @@ use poolctl_base::diagnostic::{Result, Warnings};
 use poolctl_base::yaml::Node;
 
 use super::input::Input;
-use crate::render::chart::Release;
+use crate::render::chart::ChartRelease;
 use crate::sources::files;
 use crate::sources::lookup::PerContext;
 
@@ -20,7 +20,7 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Vec<Node>> {
         let mut all = Vec::new();
         for site in input.sites(warnings)? {
             all.extend(site.targets.built_in.iter().map(|target| Ok(target.all_values())));
-            all.extend(site.targets.charted.iter().map(Release::all_values));
+            all.extend(site.targets.charted.iter().map(ChartRelease::all_values));
         }
         return all.into_iter().collect();
     }

@@ -36,6 +36,6 @@ pub struct Declaration {
     pub path: FieldPath,
     /// The pool's own name, such as `gpu`.
     pub name: String,
-    /// The values name no pool, and this is the one that comes by default.
-    pub is_fallback: bool,
+    /// Why it is there although the values don't name it.
+    pub note: Option<&'static str>,
 }

@@ -28,7 +28,7 @@ pub fn text(import: &Import, written: &[PathBuf]) -> String {
 
 pub fn json(import: &Import, written: &[PathBuf]) -> String {
     let files: Vec<String> = written.iter().map(|path| disk::name(path)).collect();
-    let row = |row: &crate::ops::compare::PoolPlan| serde_json::json!({"name": row.id.name, "namespace": row.id.namespace, "action": row.action()});
+    let row = |row: &crate::ops::plan::PlanRow| serde_json::json!({"name": row.id.name, "namespace": row.id.namespace, "action": row.action()});
     let pools: Vec<_> = import.proof.rows.iter().map(row).collect();
     super::json(serde_json::json!({"proven": import.is_proven(), "files": files, "pools": pools}))
 }

@@ -21,7 +21,7 @@ use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
 use serde::Serialize;
 
-use crate::ops::causes::Cause;
+use crate::ops::plan::Cause;
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();

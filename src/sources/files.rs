@@ -10,7 +10,7 @@ use poolctl_base::yaml::Node;
 use poolctl_planner::k8s::{self, Object};
 
 use super::disk::{self, Disk};
-use super::gitops::{self, Document, Reader, Shelf, Variables};
+use super::gitops::{self, ChartSources, Document, Reader, Variables};
 use super::inventory::Inventory;
 use super::lookup::Lookup;
 use crate::values::{Given, SetFlag};
@@ -23,7 +23,7 @@ pub struct ValuesInput {
     pub folders: Vec<PathBuf>,
     /// Flux's variables.
     pub variables: BTreeMap<String, Node>,
-    pub shelf: Shelf,
+    pub chart_sources: ChartSources,
 }
 
 impl ValuesInput {
@@ -54,7 +54,7 @@ impl ValuesInput {
             disk,
             lookup,
             variables: &variables,
-            shelf: &self.shelf,
+            chart_sources: &self.chart_sources,
             near: self.near().unwrap_or(Path::new(".")),
         };
         reader.read(documents.into_iter().flatten().collect(), &self.folders, &self.flags, warnings)

@@ -11,12 +11,13 @@ use super::charts::NamedChart;
 use super::config::{self, Config, Entry};
 use super::disk::{self, Disk};
 use super::files::{self, ValuesInput};
-use super::gitops::{Document, Reader, Shelf, Variables};
-use super::inventory::{Content, Id, Inventory, Item};
+use super::gitops::{ChartSources, Document, Reader, Variables};
+use super::inventory::{Declared, Inventory};
 use super::lookup::PerContext;
 use crate::render::profile::model::Overrides;
 use crate::render::profile::model::input::items;
 use crate::render::profile::model::reader::At;
+use poolctl_planner::ReleaseId;
 
 pub const CONFIG: &str = "poolctl.yaml";
 
@@ -29,7 +30,7 @@ pub struct Fleet {
     is_anachronism: bool,
 }
 
-/// One entry, with one of the files that its pattern matches.
+/// One entry of the configuration, with one of the files that its pattern matches.
 struct Job<'a> {
     entry: &'a At<Entry>,
     own: Option<PathBuf>,
@@ -96,9 +97,9 @@ impl Fleet {
     }
 
     /// The charts that it lists, with what else `given` allows.
-    pub fn shelf(&self, given: &Shelf) -> Shelf {
+    pub fn chart_sources(&self, given: &ChartSources) -> ChartSources {
         let on_disk = self.config.charts.iter().map(|(name, path)| (name.clone(), self.locate(path)));
-        Shelf { on_disk: on_disk.collect(), ..given.clone() }
+        ChartSources { on_disk: on_disk.collect(), ..given.clone() }
     }
 
     /// Where a path of the configuration leads on the disk; nowhere, if that is older and lacks it.
@@ -106,48 +107,48 @@ impl Fleet {
         if self.is_anachronism { self.disk.earlier_path(&path) } else { Ok(Some(path)) }
     }
 
-    /// All that it deploys. A release that can't be read is an item too, so that it hides no other.
+    /// All that it deploys. A release that can't be read is listed too, so that it hides no other.
     /// `given` has the command line's variables, and says where else charts may come from.
     pub fn inventory(&self, given: &ValuesInput, lookups: &PerContext, warnings: &mut Warnings) -> Result<Inventory> {
         let shared = self.shared_files(warnings)?;
-        let shelf = self.shelf(&given.shelf);
+        let chart_sources = self.chart_sources(&given.chart_sources);
         let jobs = diagnostic::all(self.config.entries.iter().map(|entry| self.jobs(entry)))?;
-        let items = in_parallel(jobs.into_iter().flatten().collect(), warnings, |job, warnings| {
+        let releases = in_parallel(jobs.into_iter().flatten().collect(), warnings, |job, warnings| {
             let entry = job.entry;
             let context = entry.context.as_deref().cloned();
             let variables = Variables::given(entry.variables().chain(&given.variables));
-            let shelf = shelf_of(entry, &shelf);
+            let chart_sources = chart_sources_of(entry, &chart_sources);
             let reader = Reader {
                 disk: &self.disk,
                 lookup: &lookups.of(&context),
                 variables: &variables,
-                shelf: &shelf,
+                chart_sources: &chart_sources,
                 near: &self.path,
             };
-            let mut items = match self.read(&job, &reader, &shared, warnings) {
-                Ok(items) => items,
+            let mut releases = match self.read(&job, &reader, &shared, warnings) {
+                Ok(releases) => releases,
                 Err(error) => {
                     let overrides = entry.overrides();
-                    let id = Id {
+                    let id = ReleaseId {
                         namespace: overrides.namespace.text().to_owned(),
                         name: overrides.release.text().to_owned(),
                     };
-                    vec![Item::new(id, Vec::new(), Content::Failure(error))]
+                    vec![Declared::failed(id, error)]
                 }
             };
-            for item in &mut items {
-                item.context.clone_from(&context);
-                item.homes.insert(0, job.home(self));
+            for declared in &mut releases {
+                declared.release.context.clone_from(&context);
+                declared.trail.insert(0, job.path(self));
             }
-            Ok(items)
+            Ok(releases)
         })?;
-        Ok(Inventory { items: items.into_iter().flatten().collect() })
+        Ok(Inventory { releases: releases.into_iter().flatten().collect() })
     }
 
     /// Its parts, without reading their files. `given` is as for [`Fleet::inventory`].
     pub fn parts(&self, given: &ValuesInput) -> Result<Vec<Part>> {
         let jobs = diagnostic::all(self.config.entries.iter().map(|entry| self.jobs(entry)))?;
-        let shelf = self.shelf(&given.shelf);
+        let chart_sources = self.chart_sources(&given.chart_sources);
         let part = |Job { entry, own }| {
             let variables = entry.variables().chain(&given.variables);
             let values = ValuesInput {
@@ -155,7 +156,7 @@ impl Fleet {
                 flags: Vec::new(),
                 folders: entry.kustomize.iter().map(|folder| self.locate(folder)).collect(),
                 variables: variables.map(|(name, value)| (name.clone(), value.clone())).collect(),
-                shelf: shelf_of(entry, &shelf),
+                chart_sources: chart_sources_of(entry, &chart_sources),
             };
             Part {
                 values,
@@ -221,7 +222,7 @@ impl Fleet {
         reader: &Reader<'_>,
         shared: &HashMap<PathBuf, Result<Option<Vec<Document>>>>,
         warnings: &mut Warnings,
-    ) -> Result<Vec<Item>> {
+    ) -> Result<Vec<Declared>> {
         let entry = job.entry;
         let mut files = diagnostic::all(items(&entry.values).iter().map(|name| shared[&self.locate(name)].clone()))?;
         if let Some(own) = &job.own {
@@ -244,26 +245,30 @@ impl Fleet {
         if lacks_file {
             inventory.drop_undescribed();
         }
-        if inventory.items.iter().any(|item| matches!(item.content, Content::Release(_)) && item.id.name.is_empty()) {
+        if inventory
+            .releases
+            .iter()
+            .any(|declared| declared.described().is_some() && declared.release.id.name.is_empty())
+        {
             let what = job.own.as_deref().map_or("this entry".to_owned(), disk::name);
             let error = entry.place.error(format!("{what} does not name its release"));
             return Err(error
                 .help("set poolctl.release in the values, or use a Kubernetes resource or a HelmRelease")
                 .into());
         }
-        Ok(inventory.items)
+        Ok(inventory.releases)
     }
 }
 
-/// The fleet's `shelf`, with what one entry says about charts.
-fn shelf_of(entry: &Entry, shelf: &Shelf) -> Shelf {
+/// The fleet's `chart_sources`, with what one entry says about charts.
+fn chart_sources_of(entry: &Entry, chart_sources: &ChartSources) -> ChartSources {
     let profile = entry.profile.as_deref().and_then(|name| name.as_str()).map(str::to_owned);
-    Shelf { profile, is_overridden: entry.chart.is_some(), ..shelf.clone() }
+    ChartSources { profile, is_overridden: entry.chart.is_some(), ..chart_sources.clone() }
 }
 
 impl Job<'_> {
     /// The file or folder that is its own.
-    fn home(&self, fleet: &Fleet) -> PathBuf {
+    fn path(&self, fleet: &Fleet) -> PathBuf {
         let named = self.entry.kustomize.as_ref().or(items(&self.entry.values).last());
         self.own.clone().or_else(|| Some(fleet.locate(named?))).unwrap_or_else(|| fleet.path.clone())
     }

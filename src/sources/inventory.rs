@@ -2,53 +2,44 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
-use poolctl_planner::Pruner;
-use poolctl_planner::k8s::Object;
+use poolctl_planner::deployer::{Helm, Kubectl};
+use poolctl_planner::k8s::{Object, ObjectKey};
+use poolctl_planner::{Form, Release, ReleaseId, eks_anywhere};
 
 use super::charts::NamedChart;
 use crate::render::profile::model::Overrides;
 use crate::values::{Given, Resource, Unresolved};
 
+/// The releases that some files and folders declare.
 #[derive(Clone, Default)]
 pub struct Inventory {
-    pub items: Vec<Item>,
+    pub releases: Vec<Declared>,
 }
 
+/// A release as the files declare it.
 #[derive(Clone)]
-pub struct Item {
-    pub id: Id,
-    /// The kubeconfig context of the management cluster that it goes to.
-    pub context: Option<String>,
+pub struct Declared {
+    pub release: Release,
     /// The file or folder that holds it, after those that led there.
-    pub homes: Vec<PathBuf>,
-    /// What deletes its objects when they leave, if that is not Helm.
-    pub pruner: Option<Pruner>,
+    pub trail: Vec<PathBuf>,
+    pub unresolved: Vec<Unresolved>,
     pub content: Content,
 }
 
-/// Either part is empty if nothing names it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id {
-    pub namespace: String,
-    pub name: String,
-}
-
+/// What is known of a release's objects.
 #[derive(Clone)]
 pub enum Content {
-    Release(Box<Described>),
-    /// An object that is applied as it is.
-    Object {
-        object: Object,
-        unresolved: Vec<Unresolved>,
-    },
-    /// Something that may make machines, in a way that can't be seen.
-    Opaque(Vec<Unresolved>),
-    /// Without a name, it stands for whatever the last of its homes holds.
-    Failure(Error),
+    /// They are still to be rendered.
+    Values(Box<Described>),
+    Objects(Vec<Object>),
+    /// They can't be seen, and the release's unresolved inputs say why.
+    Unread,
+    Failed(Error),
 }
 
 /// A release's values, and what its surroundings say about it.
@@ -68,12 +59,12 @@ pub struct Selection<'a> {
 }
 
 impl Described {
-    pub fn id(&self) -> Id {
+    pub fn id(&self) -> ReleaseId {
         let (resource, own) = (self.given.resource.as_ref(), self.given.values.get("poolctl"));
         let first = |nodes: [Option<&Node>; 3]| {
             nodes.into_iter().flatten().find_map(Node::as_str).unwrap_or_default().to_owned()
         };
-        Id {
+        ReleaseId {
             namespace: first([
                 Some(&self.overrides.namespace),
                 resource.map(|found| &found.namespace),
@@ -88,71 +79,116 @@ impl Described {
     }
 }
 
-impl Item {
-    pub fn new(id: Id, homes: Vec<PathBuf>, content: Content) -> Self {
-        Self { id, context: None, homes, pruner: None, content }
+impl Declared {
+    pub fn new(release: Release, trail: Vec<PathBuf>, content: Content) -> Self {
+        Self { release, trail, unresolved: Vec::new(), content }
     }
 
-    pub fn unresolved(&self) -> &[Unresolved] {
-        match &self.content {
-            Content::Release(described) => {
-                described.given.resource.as_ref().map_or(&[], |resource| &resource.unresolved)
-            }
-            Content::Object { unresolved, .. } | Content::Opaque(unresolved) => unresolved,
-            Content::Failure(_) => &[],
-        }
+    /// Objects that nothing says more about than that they are applied.
+    pub fn manifest(objects: Vec<Object>) -> Self {
+        let release = Release::new(ReleaseId::default(), Form::Objects, Arc::new(Kubectl));
+        Self::new(release, Vec::new(), Content::Objects(objects))
     }
 
-    /// Whether it is a release, or may be one. What only leads to others is named `KIND/NAME`.
-    pub fn is_release(&self) -> bool {
-        match self.content {
-            Content::Release(_) => true,
-            Content::Opaque(_) | Content::Failure(_) => !self.id.name.is_empty() && !self.id.name.contains('/'),
-            Content::Object { .. } => false,
+    /// Values or a file of them that could not be read. Without a name, it stands for whatever its trail leads to.
+    pub fn failed(id: ReleaseId, error: Error) -> Self {
+        Self::new(Release::new(id, Form::Values, Arc::new(Helm)), Vec::new(), Content::Failed(error))
+    }
+
+    pub fn described(&self) -> Option<&Described> {
+        if let Content::Values(described) = &self.content { Some(described) } else { None }
+    }
+
+    pub fn objects(&self) -> &[Object] {
+        if let Content::Objects(objects) = &self.content { objects } else { &[] }
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        if let Content::Failed(error) = &self.content { Some(error) } else { None }
+    }
+
+    /// Whether it is one release of a chart or a profile, and not a folder or a file that could hold any.
+    pub fn is_helm_release(&self) -> bool {
+        self.release.form == Form::Values && (!self.release.id.name.is_empty() || self.error().is_none())
+    }
+
+    /// What a report calls it.
+    pub fn title(&self) -> String {
+        let name = &self.release.id.name;
+        match (self.release.deployer.resource(), self.trail.last()) {
+            (Some(resource), _) if self.release.form == Form::Objects => format!("{}/{name}", resource.kind),
+            _ if !name.is_empty() => name.clone(),
+            (_, Some(path)) => path.display().to_string(),
+            (_, None) => "the old side".to_owned(),
         }
     }
 }
 
 impl Selection<'_> {
-    /// Whether `item` is known to be what was asked for.
-    fn names(&self, item: &Item) -> bool {
-        let in_namespace = self.namespace.is_none_or(|namespace| [namespace, ""].contains(&item.id.namespace.as_str()));
-        match item.content {
-            Content::Object { .. } => in_namespace && self.release.is_none(),
-            _ => item.is_release() && in_namespace && self.release.is_none_or(|name| name == item.id.name),
+    fn has_namespace(&self, namespace: &str) -> bool {
+        namespace.is_empty() || self.namespace.is_none_or(|wanted| wanted == namespace)
+    }
+
+    fn has_object(&self, object: &Object) -> bool {
+        self.release.is_none() && self.has_namespace(&object.namespace)
+    }
+
+    /// Whether `declared` is known to be, or to hold, what was asked for.
+    fn names(&self, declared: &Declared) -> bool {
+        if !declared.is_helm_release() {
+            return declared.objects().iter().any(|object| self.has_object(object));
         }
+        let id = &declared.release.id;
+        self.has_namespace(&id.namespace) && self.release.is_none_or(|name| name == id.name)
     }
 }
 
 impl Inventory {
-    pub fn releases(&self) -> impl Iterator<Item = &Id> {
-        self.items.iter().filter(|item| item.is_release()).map(|item| &item.id)
+    pub fn helm_releases(&self) -> impl Iterator<Item = &ReleaseId> {
+        self.releases.iter().filter(|declared| declared.is_helm_release()).map(|declared| &declared.release.id)
     }
 
-    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
-        self.items.iter().filter_map(|item| match &item.content {
-            Content::Release(described) => described.given.resource.as_ref(),
-            _ => None,
+    /// Whether it has neither values nor objects of machines, and no fault that could hide some.
+    pub fn is_empty(&self) -> bool {
+        self.releases.iter().all(|declared| match &declared.content {
+            Content::Objects(objects) => {
+                !objects.iter().any(|object| object.is_of_cluster_api() || object.group == eks_anywhere::GROUP)
+            }
+            Content::Unread => true,
+            Content::Values(_) | Content::Failed(_) => false,
         })
     }
 
-    /// Keeps what goes to the `chosen` context, as do the items that name none.
-    pub fn keep_context(&mut self, chosen: &Option<String>) {
-        self.items.retain(|item| item.context.is_none() || item.context == *chosen);
-        self.items.iter_mut().for_each(|item| item.context.clone_from(chosen));
+    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
+        self.releases.iter().filter_map(|declared| declared.described()?.given.resource.as_ref())
     }
 
-    /// Which of `overrides` pick among the items. The others rename or move what there is.
+    pub fn has_context(&self, context: &Option<String>) -> bool {
+        context.is_some() && self.releases.iter().any(|declared| declared.release.context == *context)
+    }
+
+    /// Keeps what goes to the `chosen` context, as do the releases that name none.
+    pub fn keep_context(&mut self, chosen: &Option<String>) {
+        self.releases.retain(|declared| declared.release.context.is_none() || declared.release.context == *chosen);
+        self.releases.iter_mut().for_each(|declared| declared.release.context.clone_from(chosen));
+    }
+
+    /// Whether its releases come from folders or from a `poolctl.yaml`, and not only from files that the user named.
+    pub fn has_trails(&self) -> bool {
+        self.releases.iter().any(|declared| !declared.trail.is_empty())
+    }
+
+    /// Which of `overrides` pick among the releases. The others rename or move what there is.
     pub fn selection<'a>(&self, overrides: &'a Overrides) -> Selection<'a> {
         let (release, namespace) = (overrides.release.as_str(), overrides.namespace.as_str());
-        if self.items.iter().any(|item| !item.homes.is_empty()) {
+        if self.has_trails() {
             return Selection { release, namespace };
         }
         let mut seen = HashSet::new();
-        let mut named = self.releases().filter(|id| release.is_none_or(|name| name == id.name));
+        let mut named = self.helm_releases().filter(|id| release.is_none_or(|name| name == id.name));
         let has_namesakes = named.any(|id| !seen.insert(&id.name));
         Selection {
-            release: if self.releases().count() > 1 { release } else { None },
+            release: if self.helm_releases().count() > 1 { release } else { None },
             namespace: if has_namesakes { namespace } else { None },
         }
     }
@@ -161,21 +197,27 @@ impl Inventory {
     pub fn select(&mut self, selection: Selection<'_>) {
         let is_settled = selection.release.is_some()
             && selection.namespace.is_some()
-            && self.items.iter().any(|item| selection.names(item));
-        self.items.retain(|item| match item.content {
-            Content::Opaque(_) if !item.is_release() => true,
-            Content::Failure(_) if !item.is_release() => !is_settled,
-            _ => selection.names(item),
+            && self.releases.iter().any(|declared| selection.names(declared));
+        self.releases.retain_mut(|declared| {
+            if declared.is_helm_release() {
+                return selection.names(declared);
+            }
+            if let Content::Objects(objects) = &mut declared.content {
+                objects.retain(|object| selection.has_object(object));
+                let is_kept = |key: &ObjectKey| objects.iter().any(|object| object.key_in("") == *key);
+                declared.unresolved.retain(|one| one.object.as_ref().is_none_or(is_kept));
+            }
+            declared.error().is_none() || !is_settled
         });
     }
 
     /// Gives each release what its surroundings say about it.
     pub fn describe(&mut self, overrides: &Overrides, chart: Option<&NamedChart>) {
-        for item in &mut self.items {
-            if let Content::Release(described) = &mut item.content {
+        for declared in &mut self.releases {
+            if let Content::Values(described) = &mut declared.content {
                 described.overrides = overrides.clone();
                 described.chart = chart.cloned();
-                item.id = described.id();
+                declared.release.id = described.id();
             }
         }
     }
@@ -185,19 +227,18 @@ impl Inventory {
         let describes = |given: &Given| {
             given.resource.is_some() || ["nodeGroups", "cluster", "poolctl"].iter().any(|key| given.values.has(key))
         };
-        self.items.retain(|item| match &item.content {
-            Content::Release(described) => {
-                describes(&described.given) || (described.chart.is_some() && !described.given.values.is_empty())
-            }
-            _ => true,
+        let has_values = |described: &Described| described.chart.is_some() && !described.given.values.is_empty();
+        self.releases.retain(|declared| {
+            declared.described().is_none_or(|described| describes(&described.given) || has_values(described))
         });
     }
 
     /// Fails if `selection` names nothing. `source` is what the user calls this inventory.
     pub fn check_has(&self, selection: Selection<'_>, source: &str) -> Result<()> {
-        let may_be_it =
-            |item: &Item| selection.names(item) || (!item.is_release() && matches!(item.content, Content::Failure(_)));
-        if self.items.iter().any(may_be_it) {
+        let may_be_it = |declared: &Declared| {
+            selection.names(declared) || (!declared.is_helm_release() && declared.error().is_some())
+        };
+        if self.releases.iter().any(may_be_it) {
             return Ok(());
         }
         let wanted = match (selection.release.map(text::brief), selection.namespace.map(text::brief)) {
@@ -206,10 +247,10 @@ impl Inventory {
             (None, Some(namespace)) => format!("release in the namespace {namespace}"),
             (None, None) => return Ok(()),
         };
-        let show = |id: &Id| {
+        let show = |id: &ReleaseId| {
             if selection.namespace.is_some() { format!("{}/{}", id.namespace, id.name) } else { id.name.clone() }
         };
-        let known = text::join(self.releases().map(show).take(20), ", ");
+        let known = text::join(self.helm_releases().map(show).take(20), ", ");
         let help =
             if known.is_empty() { "for other values, pass them with -f".to_owned() } else { format!("it has {known}") };
         Err(Diagnostic::error(format!("{source} has no {wanted}")).help(help).into())
@@ -217,33 +258,35 @@ impl Inventory {
 
     /// A warning for each input that could not be resolved, and that is worth one.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.items.iter().flat_map(Item::unresolved).filter(|one| !one.is_quiet).map(Unresolved::warning)
+        let unresolved = self.releases.iter().flat_map(|declared| &declared.unresolved);
+        unresolved.filter(|one| !one.is_quiet).map(Unresolved::warning)
     }
 
-    pub fn by_context(self) -> BTreeMap<Option<String>, Vec<Item>> {
-        let mut grouped: BTreeMap<Option<String>, Vec<Item>> = BTreeMap::new();
-        for item in self.items {
-            grouped.entry(item.context.clone()).or_default().push(item);
+    pub fn by_context(self) -> BTreeMap<Option<String>, Vec<Declared>> {
+        let mut grouped: BTreeMap<Option<String>, Vec<Declared>> = BTreeMap::new();
+        for declared in self.releases {
+            grouped.entry(declared.release.context.clone()).or_default().push(declared);
         }
         grouped
     }
 
     /// Fails with everything that could not be read.
     pub fn check(&self) -> Result<()> {
-        let failures = self.items.iter().filter_map(|item| match &item.content {
-            Content::Failure(error) => Some(error.0.clone()),
-            _ => None,
-        });
-        diagnostic::none(failures.flatten().collect())
+        check(&self.releases)
     }
 
     /// The values of each release, for an operation that has no use for the rest.
     pub fn into_given(self) -> Result<Vec<Given>> {
         self.check()?;
-        let given = self.items.into_iter().filter_map(|item| match item.content {
-            Content::Release(described) => Some(described.given),
+        let given = self.releases.into_iter().filter_map(|declared| match declared.content {
+            Content::Values(described) => Some(described.given),
             _ => None,
         });
         Ok(given.collect())
     }
+}
+
+/// Fails with the errors of all `releases` that have some.
+pub fn check<'a>(releases: impl IntoIterator<Item = &'a Declared>) -> Result<()> {
+    diagnostic::none(releases.into_iter().filter_map(Declared::error).flat_map(|error| error.0.clone()).collect())
 }

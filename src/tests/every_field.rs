@@ -6,8 +6,8 @@ use poolctl_planner::k8s::Objects;
 use poolctl_planner::k8s::state::State;
 
 use super::{fields, node, release, render};
-use crate::ops::compare::{self, PoolPlan, Recipe, Side};
 use crate::ops::parity::Check;
+use crate::ops::plan::{self, PlanRow, Recipe, Side};
 use crate::ops::split::{self, Form};
 use crate::render::profile::Chart;
 use crate::render::profile::Engine;
@@ -104,7 +104,7 @@ fn cases() -> Vec<Case> {
 }
 
 /// The plan for the old side's first pool.
-fn plan_of(old: &Release, new: &Release, with_values: bool) -> PoolPlan {
+fn plan_of(old: &Release, new: &Release, with_values: bool) -> PlanRow {
     let (before, after) = (
         Objects::new(poolctl_planner::k8s::parse_all(&render(old)).unwrap()),
         Objects::new(poolctl_planner::k8s::parse_all(&render(new)).unwrap()),
@@ -112,8 +112,13 @@ fn plan_of(old: &Release, new: &Release, with_values: bool) -> PoolPlan {
     let (engine, state) = (&*super::ENGINE, State::default());
     let recipe = |release| vec![Recipe::of_profile(release, engine, &state, false)];
     let old_side = Side::new(before, if with_values { recipe(old) } else { Vec::new() }, "");
-    let pools =
-        compare::compare(&old_side, &Side::new(after, if with_values { recipe(new) } else { Vec::new() }, ""), &state);
+    let pools = plan::compare(
+        &poolctl_base::change::Change {
+            old: old_side,
+            new: Side::new(after, if with_values { recipe(new) } else { Vec::new() }, ""),
+        },
+        &state,
+    );
     pools
         .rows
         .into_iter()

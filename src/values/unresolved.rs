@@ -1,6 +1,7 @@
 //! What a release depends on and poolctl could not read.
 
 use poolctl_base::diagnostic::Diagnostic;
+use poolctl_base::key::ObjectKey;
 use poolctl_base::source::Span;
 use poolctl_base::yaml::{FieldPath, Node};
 
@@ -18,6 +19,8 @@ pub struct Unresolved {
     pub placeholder: Option<String>,
     /// The one key of the values that it can bear on, if there is such a key.
     pub path: Option<FieldPath>,
+    /// The object that it stands in, if that is applied as it is.
+    pub object: Option<ObjectKey>,
     /// Two with the same topic are versions of one input.
     pub topic: String,
     /// A side that says nothing on its topic can be taken to have the same.
@@ -36,6 +39,7 @@ impl Unresolved {
             span: None,
             placeholder: None,
             path: None,
+            object: None,
             topic,
             is_presumed: false,
             is_quiet: false,

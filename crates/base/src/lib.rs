@@ -3,6 +3,7 @@
 //!
 //! It knows nothing of charts or of Cluster API. Of Kubernetes it knows only what identifies an object ([`key`]).
 
+pub mod change;
 pub mod diagnostic;
 pub mod encoding;
 pub mod install_order;

@@ -5,6 +5,7 @@
 //! it knows nothing of values, charts or profiles.
 
 mod action;
+pub mod deployer;
 pub mod eks_anywhere;
 pub mod facts;
 mod health_checks;
@@ -15,6 +16,7 @@ mod owner;
 pub mod plan;
 mod pruner;
 mod reach;
+mod release;
 pub mod secrets;
 mod snapshot;
 pub mod status;
@@ -25,4 +27,5 @@ pub use keep_names::keep_names;
 pub use owner::{Link, MachineOwner, OwnerId, Owners, Sort, owner_ids, owners, running_owners};
 pub use pruner::Pruner;
 pub use reach::Reach;
+pub use release::{Form, Release, ReleaseId};
 pub use snapshot::{Companions, Gap, Maker, Making, Named, Origin, Snapshot};

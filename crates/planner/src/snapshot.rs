@@ -1,16 +1,17 @@
 //! One side of a plan.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use poolctl_base::yaml::Node;
 
-use super::{Pruner, Reach};
-use crate::k8s::{Object, ObjectKey, Objects};
+use super::{Reach, Release};
+use crate::k8s::{Object, Objects};
 
 /// A namespace, and a name in it.
 pub type Named = (String, String);
 
-/// Some objects, and what is known about where they came from.
+/// One side of a plan: its objects, each of which knows its release, and what could not be seen.
 #[derive(Debug, Default)]
 pub struct Snapshot {
     pub objects: Objects,
@@ -21,14 +22,13 @@ pub struct Snapshot {
     pub namespace: String,
     /// The Clusters of which this side has only the worker pools, and says nothing about the rest.
     pub pools_only: HashSet<Named>,
-    /// The release that renders each machine owner, where that is known.
-    pub releases: HashMap<Named, String>,
-    /// What deploys an object that doesn't show it by its own labels.
-    pub pruners: HashMap<ObjectKey, Pruner>,
+    /// Its releases, also those that have no objects.
+    pub releases: Vec<Arc<Release>>,
     /// By the machine owner that they go with.
     pub companions: HashMap<Named, Companions>,
 }
 
+/// What a snapshot was taken of.
 #[derive(Debug, Default)]
 pub enum Origin {
     /// All that is applied, so what the next side lacks is pruned.
@@ -62,8 +62,7 @@ impl Snapshot {
 
     /// The release that holds a machine owner of this side.
     pub(super) fn release_of<'a>(&'a self, owner: &'a Object) -> Option<&'a str> {
-        let named = (owner.namespace_or(&self.namespace).to_owned(), owner.name.clone());
-        self.releases.get(&named).map(String::as_str).or(owner.owner())
+        owner.release.as_deref().and_then(Release::helm_name).or(owner.owner())
     }
 }
 
@@ -83,6 +82,7 @@ pub struct Maker {
     pub inspect: fn(&Object) -> Making,
 }
 
+/// What a [`Maker`] will do once it is applied.
 pub struct Making {
     /// The template's `spec.template.spec`, if that can be told.
     pub template: Option<Node>,

@@ -49,7 +49,7 @@ pub struct Args {
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     ui.strict = args.strict;
     let mut input = args.chart.add_to(args.rendering.add_to(Input::default()));
-    input.values.shelf.may_pull = args.pull;
+    input.values.chart_sources.may_pull = args.pull;
     let request =
         Request { config: args.config.clone(), input, keep_names: args.keep_names, progress: progress::bar() };
     let generation = generate::run(&request, &mut ui.warnings)?;

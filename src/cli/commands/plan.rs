@@ -67,18 +67,16 @@ impl Args {
 
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let request = Request {
-        input: args.fleet.add_or_imply(args.release.resolve(&args.input, ui)),
         to: args.to.clone(),
-        from: args.old_side(),
         from_chart: args.from_chart.clone(),
         from_profile: args.from_profile.clone(),
         keep_names: args.keep_names,
         first_install: args.first_install,
-        is_partial: false,
+        ..Request::new(args.fleet.add_or_imply(args.release.resolve(&args.input, ui)), args.old_side())
     };
-    let planned = plan::run(&request, &mut ui.warnings)?;
-    let outcome = args.verdict.judge(&planned.plan, ui)?;
-    if planned.is_broken {
+    let plan = plan::run(&request, &mut ui.warnings)?;
+    let outcome = args.verdict.judge(&plan, ui)?;
+    if plan.is_broken {
         ui.say("a release cannot be rendered: its rows say why");
         return Ok(outcome.flagged_if(true));
     }

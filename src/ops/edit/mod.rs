@@ -29,7 +29,7 @@ use super::gate::Gate;
 use super::input::{self, Input};
 use super::redacted;
 use super::render::Loaded;
-use crate::ops::compare::{self, Plan, PoolPlan};
+use crate::ops::plan::{self, Plan, PlanRow};
 use crate::render::profile::model::input::group::Group;
 use crate::render::profile::model::{self, Release, Scope, Target};
 use crate::sources::disk::{self, Disk};
@@ -222,7 +222,7 @@ fn check_not_overridden(flags: &[SetFlag], release: &Release, name: &str) -> Res
 }
 
 /// What may surprise the user about an edit that is valid.
-fn doubt(editor: &Editor, release: &Release, name: &str, pools: &[PoolPlan]) -> Option<Diagnostic> {
+fn doubt(editor: &Editor, release: &Release, name: &str, pools: &[PlanRow]) -> Option<Diagnostic> {
     if release.target.profile.has_pool_chart() && editor.get(&["nodeGroups", name]).is_some_and(Node::is_null) {
         let message = format!("{name} is now null here, which poolctl accepts and Cozystack's chart does not");
         return Some(Diagnostic::warning(message).help("for Helm, delete the group from every file that has it"));
@@ -237,5 +237,5 @@ fn doubt(editor: &Editor, release: &Release, name: &str, pools: &[PoolPlan]) -> 
 fn plan_between(old: &Loaded, new: &Release) -> Result<Plan> {
     let new_side = old.side(std::slice::from_ref(new), &Objects::default(), false, new.namespace())?;
     let old_side = old.side(&old.releases, &new_side.snapshot.objects, false, new.namespace())?;
-    Ok(compare::compare(&old_side, &new_side, &old.state))
+    Ok(plan::compare(&poolctl_base::change::Change { old: old_side, new: new_side }, &old.state))
 }

@@ -14,7 +14,7 @@ use poolctl_base::yaml::Node;
 use poolctl_planner::k8s;
 
 use super::input::{Input, Site};
-use crate::ops::charts::Draft;
+use crate::ops::charts::ChartRender;
 use crate::render::profile::model::{Release, Scope, Target};
 use crate::render::profile::{self, Claim};
 use crate::sources::charts::{Lookups, Targets};
@@ -98,16 +98,16 @@ impl Request {
         // Each release is validated, rendered and dropped in turn, so that a fleet needs little memory.
         let loaded = input.load_with(Vec::new(), state, Scope::Everything, warnings)?;
 
-        let lookups = Lookups::new(&input.state, &loaded.state);
+        let lookups = Lookups::new(&input.state, &loaded.state.objects);
         self.progress.during(targets.len() + charted.len(), |step| {
             let of_charts = fleet::in_parallel(charted, warnings, |release, _| {
                 step();
-                let draft = Draft::new(release, &lookups)?;
-                let (claim, objects) = (draft.claim(), chart::resources(&draft, excluded)?);
+                let render = ChartRender::new(release, &lookups)?;
+                let (claim, objects) = (render.claim(), chart::resources(&render, excluded)?);
                 let name = format!("{}.yaml", claim.release);
                 // Spaces at the end of a line stay, as in a chart's block of text they are data.
                 let text = format!("{}\n{}", file::heading(&name, origin), k8s::print(&objects));
-                Ok((claim, compare(output.join(&name), text, &draft.release.given.values)?))
+                Ok((claim, compare(output.join(&name), text, &render.release.given.values)?))
             })?;
             let of_profiles = fleet::in_parallel(targets, warnings, |target, warnings| {
                 step();
@@ -129,8 +129,9 @@ impl Request {
 
 /// A release whose chart is missing would lose its file, and so its machines.
 fn check_all_render(inventory: &Inventory) -> Result<()> {
-    let missing = inventory.items.iter().filter(|item| item.is_release() && matches!(item.content, Content::Opaque(_)));
-    let warnings = missing.filter_map(|item| item.unresolved().first()).map(Unresolved::warning);
+    let missing =
+        inventory.releases.iter().filter(|one| one.is_helm_release() && matches!(one.content, Content::Unread));
+    let warnings = missing.filter_map(|one| one.unresolved.first()).map(Unresolved::warning);
     diagnostic::none(warnings.map(|found| Diagnostic { severity: diagnostic::Severity::Error, ..found }).collect())
 }
 

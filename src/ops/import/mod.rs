@@ -12,14 +12,14 @@ use poolctl_base::yaml::{self, Node};
 use poolctl_planner::Action;
 use release_files::ReleaseFiles;
 
-use super::compare::Plan;
 use super::input::Input;
+use super::plan::Plan;
 use super::plan::{self, Old};
 use crate::sources::disk;
 use crate::sources::fleet::CONFIG;
-use crate::sources::inventory::Id;
 use crate::sources::live::StateSource;
 use crate::sources::write::{self, Change, Readers};
+use poolctl_planner::ReleaseId;
 
 pub struct Request {
     pub state: StateSource,
@@ -31,7 +31,7 @@ pub struct Request {
 
 /// The files that `import` would write, with the plan that proves them.
 pub struct Import {
-    pub releases: Vec<Id>,
+    pub releases: Vec<ReleaseId>,
     /// The plan of the files against the state that they were made from.
     pub proof: Plan,
     /// By their paths within the output folder.
@@ -89,7 +89,7 @@ impl Request {
         import.save(scratch.path(), Readers::Owner)?;
         let input = Input { config: Some(scratch.path().join(CONFIG)), state: self.state.clone(), ..Input::default() };
         let request = plan::Request { is_partial: true, ..plan::Request::new(input, Old::State) };
-        import.proof = plan::run(&request, &mut Vec::new())?.plan;
+        import.proof = plan::run(&request, &mut Vec::new())?;
         // The files are named as they will be.
         let prefix = format!("{}{}", scratch.path().display(), std::path::MAIN_SEPARATOR);
         for cause in import.proof.rows.iter_mut().flat_map(|row| &mut row.causes) {
@@ -105,7 +105,7 @@ impl Import {
     }
 
     /// The releases that have a row other than `none`.
-    fn unproven(&self) -> HashSet<Id> {
+    fn unproven(&self) -> HashSet<ReleaseId> {
         let mut unproven = HashSet::new();
         for row in self.proof.rows.iter().filter(|row| row.action() != Action::None) {
             match owner_by_name(&row.id.namespace, &row.id.name, &self.releases) {
@@ -135,10 +135,14 @@ impl Import {
 }
 
 /// The release that an object is named after: the one with the longest such name.
-fn owner_by_name<'a>(namespace: &str, name: &str, releases: impl IntoIterator<Item = &'a Id>) -> Option<&'a Id> {
+fn owner_by_name<'a>(
+    namespace: &str,
+    name: &str,
+    releases: impl IntoIterator<Item = &'a ReleaseId>,
+) -> Option<&'a ReleaseId> {
     // A pool's own release is named after the pool, with one more word.
-    let stem = |id: &Id| id.name.replacen("kubernetes-nodes-", "kubernetes-", 1);
-    let fits = |id: &&Id| {
+    let stem = |id: &ReleaseId| id.name.replacen("kubernetes-nodes-", "kubernetes-", 1);
+    let fits = |id: &&ReleaseId| {
         id.namespace == namespace && (id.name == name || format!("{name}-").starts_with(&format!("{}-", stem(id))))
     };
     releases.into_iter().filter(fits).max_by_key(|id| stem(id).len())

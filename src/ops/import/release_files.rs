@@ -14,14 +14,14 @@ use crate::render::profile::catalog::{self, Profile};
 use crate::render::profile::model::provider;
 use crate::sources::gitops::kinds::HELM_RELEASE;
 use crate::sources::helm::Record;
-use crate::sources::inventory::Id;
+use poolctl_planner::ReleaseId;
 
 /// A file's path within the output folder, and its contents.
 pub type File = (PathBuf, Vec<u8>);
 
 /// The files that `import` writes for one release, and the profiles or chart that might render it.
 pub struct ReleaseFiles {
-    pub id: Id,
+    pub id: ReleaseId,
     /// A resource, or plain values.
     document: Node,
     /// The keys that lead to the values in it.
@@ -44,7 +44,7 @@ enum Candidate {
 }
 
 impl ReleaseFiles {
-    pub fn new(id: Id, running: Running, warnings: &mut Warnings) -> Result<Self> {
+    pub fn new(id: ReleaseId, running: Running, warnings: &mut Warnings) -> Result<Self> {
         // The names become a path.
         if !names::is_dns_label(&id.namespace) || !names::is_subdomain(&id.name) {
             return Err(Diagnostic::error(format!(

@@ -11,9 +11,9 @@ use crate::sources::files;
 use crate::sources::gitops;
 use crate::sources::gitops::kinds::{self, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
 use crate::sources::helm::Record;
-use crate::sources::inventory::Id;
 use crate::sources::kubectl;
 use crate::sources::live::StateSource;
+use poolctl_planner::ReleaseId;
 
 /// A release that runs in the cluster, with what was found of its values and its chart.
 #[derive(Default)]
@@ -26,14 +26,18 @@ pub struct Running {
 }
 
 /// Without a `namespace`, it looks in all.
-pub fn find(source: &StateSource, namespace: Option<&str>, warnings: &mut Warnings) -> Result<BTreeMap<Id, Running>> {
+pub fn find(
+    source: &StateSource,
+    namespace: Option<&str>,
+    warnings: &mut Warnings,
+) -> Result<BTreeMap<ReleaseId, Running>> {
     let objects = read(source, namespace, warnings)?;
-    let mut found: BTreeMap<Id, Running> = BTreeMap::new();
+    let mut found: BTreeMap<ReleaseId, Running> = BTreeMap::new();
     let is_deployed = |object: &&Object| Record::is_held_by(object) && object.label("status") == Some("deployed");
     for secret in objects.iter().filter(is_deployed) {
         match Record::read(secret) {
             Ok(record) if makes_machines(&record) => {
-                let id = Id { namespace: record.namespace().to_owned(), name: record.name().to_owned() };
+                let id = ReleaseId { namespace: record.namespace().to_owned(), name: record.name().to_owned() };
                 found.entry(id).or_default().record = Some(record);
             }
             Ok(_) => {}
@@ -49,7 +53,7 @@ pub fn find(source: &StateSource, namespace: Option<&str>, warnings: &mut Warnin
             let text = Source::new(object.title(), yaml::to_file(&resource), SourceKind::Objects);
             let Some(names) = gitops::own_layers(&text)?.pop().and_then(|layer| layer.resource) else { continue };
             let (namespace, name) = names.identity();
-            let id = Id { namespace, name };
+            let id = ReleaseId { namespace, name };
             if found.contains_key(&id) || files::given(&text).is_ok() {
                 found.entry(id).or_default().resource = Some(resource);
             }
@@ -60,7 +64,7 @@ pub fn find(source: &StateSource, namespace: Option<&str>, warnings: &mut Warnin
             super::owner_by_name(&monitor.namespace, &monitor.name, found.keys()).map(|id| id.name.clone())
         });
         if let Some(running) =
-            found.get_mut(&Id { namespace: monitor.namespace.clone(), name: release.unwrap_or_default() })
+            found.get_mut(&ReleaseId { namespace: monitor.namespace.clone(), name: release.unwrap_or_default() })
         {
             running.chart_version =
                 monitor.at("spec.version").as_str().map(str::to_owned).or(running.chart_version.take());

@@ -47,7 +47,7 @@ pub struct Cluster {
     /// Its values, as they last were valid.
     pub release: Option<Arc<Release>>,
     /// In place of `release`, where a chart of its own renders it. Its groups are then not known.
-    chart: Option<Arc<chart::Release>>,
+    chart: Option<Arc<chart::ChartRelease>>,
     /// What is wrong with its values now.
     pub error: Option<Error>,
     pub warnings: Warnings,
@@ -213,7 +213,11 @@ impl Cluster {
         let scope = match &self.release {
             Some(release) => status::Scope::of_release(release, &self.input.engine().ok()?, state),
             // A page must not wait for a lookup in the cluster.
-            None => status::Scope::of_chart(self.chart.as_ref()?, &Lookups::new(&StateSource::default(), state), state),
+            None => status::Scope::of_chart(
+                self.chart.as_ref()?,
+                &Lookups::new(&StateSource::default(), &state.objects),
+                state,
+            ),
         };
         Some(scope.ok()?.pools(sighting))
     }

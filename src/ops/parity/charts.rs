@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use poolctl_base::change::Change;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
@@ -11,9 +12,9 @@ use poolctl_planner::Action;
 use poolctl_planner::k8s::Objects;
 
 use super::{Check, PoolParity, Status};
-use crate::ops::charts::Draft;
-use crate::ops::compare::{self, Recipe, Side};
-use crate::render::chart::Release;
+use crate::ops::charts::ChartRender;
+use crate::ops::plan::{self, Recipe, Side};
+use crate::render::chart::ChartRelease;
 use crate::render::profile::catalog;
 use crate::render::profile::model::{self, Overrides, Scope, Target};
 use crate::sources::cozystack::{self, PoolObjects};
@@ -29,7 +30,7 @@ pub struct ChartCheck<'a> {
 
 /// A pool as a release of its own.
 struct Alone {
-    draft: Draft,
+    render: ChartRender,
     /// The values that its group in the cluster stands for, whether or not it has a file.
     derived: Node,
 }
@@ -38,12 +39,12 @@ impl ChartCheck<'_> {
     /// Compares the pools in `chosen`, or all when it is empty. Without `pool_chart`, the default profile renders them.
     pub fn run(
         &self,
-        release: Release,
+        release: ChartRelease,
         pool_chart: Option<&Arc<Chart>>,
         chosen: &[String],
         warnings: &mut Warnings,
     ) -> Result<Vec<PoolParity>> {
-        let cluster = Draft::new(release, self.lookups)?;
+        let cluster = ChartRender::new(release, self.lookups)?;
         let release = &cluster.release;
         let objects = self.check.against.unwrap_or(&cluster.objects);
         let Some(pool_chart) = pool_chart else {
@@ -70,25 +71,32 @@ impl ChartCheck<'_> {
         }))
     }
 
-    fn pool_release(&self, cluster: &Release, cluster_values: &Node, chart: &Arc<Chart>, group: &str) -> Result<Alone> {
+    fn pool_release(
+        &self,
+        cluster: &ChartRelease,
+        cluster_values: &Node,
+        chart: &Arc<Chart>,
+        group: &str,
+    ) -> Result<Alone> {
         let short_name = cluster.name.strip_prefix(&format!("{}-", cluster.chart.name())).unwrap_or(&cluster.name);
         let derived = Self::derive(chart, cluster_values, short_name, group)?;
         let mut given = self.files.get(group).cloned().unwrap_or(Given { values: derived.clone(), resource: None });
         add_platform(&mut given.values, cluster_values);
         let named = given.resource.as_ref().map_or(given.values.at("poolctl.release"), |resource| &resource.release);
         let name = named.as_str().map_or_else(|| format!("{}-{short_name}-{group}", chart.name()), str::to_owned);
-        let draft = Draft::new(Release { chart: chart.clone(), name, given, ..cluster.clone() }, self.lookups)?;
-        Ok(Alone { draft, derived })
+        let render =
+            ChartRender::new(ChartRelease { chart: chart.clone(), name, given, ..cluster.clone() }, self.lookups)?;
+        Ok(Alone { render, derived })
     }
 
     fn compare(
         &self,
-        cluster: &Release,
+        cluster: &ChartRelease,
         alone: Alone,
         objects: &Objects,
         theirs: &PoolObjects<'_>,
     ) -> Result<PoolParity> {
-        let Alone { draft: alone, derived } = alone;
+        let Alone { render: alone, derived } = alone;
         let mut rendered = cozystack::pools(alone.latest(), &cluster.namespace);
         let namesake = rendered.remove(&(cluster.namespace.clone(), theirs.deployment.name.clone()));
         let Some(ours) = namesake.or(rendered.into_values().next()) else {
@@ -109,12 +117,12 @@ impl ChartCheck<'_> {
     }
 
     /// Plans the way from the cluster's side to the pool's.
-    fn explain(&self, parity: &mut PoolParity, alone: &Draft, derived: &Node, pools: [&PoolObjects<'_>; 2]) {
+    fn explain(&self, parity: &mut PoolParity, alone: &ChartRender, derived: &Node, pools: [&PoolObjects<'_>; 2]) {
         let [theirs, ours] = pools.map(|pool| Objects::new(pool.all().cloned().collect()));
         let recipe = || Recipe::of_chart(alone, self.lookups, false);
         let old = Side::new(theirs, vec![Recipe { given: derived, chart: None, ..recipe() }], &parity.namespace);
         let new = Side::new(ours, vec![recipe()], &parity.namespace);
-        for row in compare::compare(&old, &new, self.check.state).rows {
+        for row in plan::compare(&Change { old, new }, self.check.state).rows {
             parity.replaces_vms |= row.found.has(Action::Roll) || row.found.has(Action::Delete);
             for cause in row.causes {
                 if !parity.causes.contains(&cause.key) {

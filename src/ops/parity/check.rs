@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use poolctl_base::change::Change;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::parallel;
 use poolctl_planner::k8s::state::State;
@@ -10,8 +11,8 @@ use poolctl_planner::{Action, facts};
 use serde::Serialize;
 
 use super::objects::{Compared, Status};
-use crate::ops::causes::Cause;
-use crate::ops::compare::{self, Recipe, Side};
+use crate::ops::plan::Cause;
+use crate::ops::plan::{self, Recipe, Side};
 use crate::render::profile::Chart;
 use crate::render::profile::model::{Pool, PoolValues, Release, Scope};
 use crate::render::profile::{Engine, Printer};
@@ -170,7 +171,7 @@ impl Check<'_> {
         let old = Side::new(theirs, old_recipes, &parity.namespace);
         let new = Side::new(ours, vec![recipe()], &parity.namespace);
         let mut seen = HashSet::new();
-        for row in compare::compare(&old, &new, self.state).rows {
+        for row in plan::compare(&Change { old, new }, self.state).rows {
             parity.replaces_vms |= row.found.has(Action::Roll);
             for mut cause in row.causes.into_iter().filter(|cause| seen.insert(cause.key.clone())) {
                 // A key that the pool lacks is named as the cluster's values have it.

@@ -2,178 +2,216 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use poolctl_base::change::Change;
 use poolctl_base::diagnostic::{Diagnostic, Error, Warnings};
 use poolctl_base::text;
-use poolctl_planner::Gap;
-use poolctl_planner::k8s::{Object, Objects};
+use poolctl_base::yaml::FieldPath;
+use poolctl_planner::k8s::{Object, ObjectKey, Objects};
+use poolctl_planner::{Form, Gap, OwnerId, ReleaseId};
 
-use super::site::Built;
-use super::unit::{Body, Unit};
-use crate::sources::inventory::Id;
+use super::Rendering;
+use crate::sources::inventory::{Content, Declared};
 use crate::values::Unresolved;
 
 /// How many of a release's errors its row shows.
 const MOST_ERRORS: usize = 3;
 
-type Units = [Unit<Built>];
-
+/// What the two sides could not see.
 #[derive(Default)]
 pub struct Gaps {
     pub gaps: Vec<Gap>,
     /// Where one side can't be seen, the other's objects stand in for it, so that they neither appear nor go.
-    pub old_stand_ins: Vec<Object>,
-    pub new_stand_ins: Vec<Object>,
-    pub is_broken: bool,
+    pub stand_ins: Change<Vec<Object>>,
 }
 
-/// Without `old` units, the old side is a manifest or the state. `namespace` is that of the objects that name none.
-pub fn find(old: Option<&Units>, new: &Units, namespace: &str, warnings: &mut Warnings) -> Gaps {
+/// Without `has_old_inputs`, the old side is a manifest or the state. `namespace` is that of the objects that name none.
+pub fn find(sides: Change<&Vec<Rendering>>, has_old_inputs: bool, namespace: &str, warnings: &mut Warnings) -> Gaps {
+    let sides = Change { old: if has_old_inputs { &sides.old[..] } else { &[] }, new: &sides.new[..] };
+    let finder = GapFinder { sides: sides.map(by_release), has_old_inputs, namespace };
     let mut found = Gaps::default();
-    let finder = Finder { old: by_id(old.unwrap_or_default()), new: by_id(new), namespace };
-    let mut excused = HashSet::new();
-    for unit in new.iter().filter(|unit| unit.has_twin && unit.unresolved.iter().any(|one| one.placeholder.is_some())) {
-        // It may well be valid once it is resolved, and it is the same on both sides.
-        if let Some(error) = unit.error() {
-            warnings.push(Diagnostic::warning(format!(
-                "{} is unchanged, and is not planned: {error}",
-                text::brief(&unit.id.name)
-            )));
-            excused.insert(&unit.id);
+    for rendering in sides.new {
+        let declared = &rendering.declared;
+        let hidden = hidden_by(declared, &finder.sides.new, &finder.sides.old);
+        match declared.error() {
+            Some(error) if rendering.is_excused() => {
+                let name = text::brief(&declared.title());
+                warnings.push(Diagnostic::warning(format!("{name} is unchanged, and is not planned: {error}")));
+            }
+            Some(error) => {
+                let what = format!("it cannot be rendered: {}", words(error));
+                found.gaps.extend(finder.failure(declared, &hidden, what, "mend that"));
+            }
+            None => {}
         }
+        found.stand_ins.new.extend(hidden);
     }
-    for unit in new.iter().filter(|unit| !excused.contains(&unit.id)) {
-        let hidden = finder.hidden_by(unit, &finder.new, &finder.old);
-        if let Some(error) = unit.error() {
-            found.gaps.extend(finder.failure(
-                unit,
-                &hidden,
-                format!("it cannot be rendered: {}", words(error)),
-                "mend that",
-            ));
-            found.is_broken = true;
-        }
-        found.new_stand_ins.extend(hidden.iter().flat_map(|other| other.objects()).cloned());
-    }
-    for unit in old.unwrap_or_default().iter().filter(|unit| !unit.has_twin) {
-        let hidden = finder.hidden_by(unit, &finder.old, &finder.new);
-        if let Some(error) = unit.error() {
+    for Rendering { declared, .. } in sides.old.iter().filter(|rendering| !rendering.is_unchanged) {
+        let hidden = hidden_by(declared, &finder.sides.old, &finder.sides.new);
+        if let Some(error) = declared.error() {
             let what = format!("its old side cannot be rendered: {}", words(error));
-            found.gaps.extend(finder.failure(unit, &hidden, what, "plan it against the cluster, with --live"));
+            found.gaps.extend(finder.failure(declared, &hidden, what, "plan it against the cluster, with --live"));
         }
-        found.old_stand_ins.extend(hidden.iter().flat_map(|other| other.objects()).cloned());
+        found.stand_ins.old.extend(hidden);
     }
-    for id in finder.old.keys().chain(finder.new.keys()).collect::<BTreeSet<_>>() {
-        found.gaps.extend(finder.differences(id, old.is_some()));
+    for key in BTreeSet::from_iter(finder.sides.old.keys().chain(finder.sides.new.keys())) {
+        found.gaps.extend(finder.of_release(key));
     }
+    found.gaps.extend(finder.of_objects(sides));
     found
 }
 
-type ById<'a> = BTreeMap<&'a Id, Vec<&'a Unit<Built>>>;
+/// What makes a release the same on both sides.
+type Key<'a> = (&'a ReleaseId, Form);
+type ByRelease<'a> = BTreeMap<Key<'a>, Vec<&'a Rendering>>;
 
-fn by_id<'a>(units: &'a Units) -> ById<'a> {
-    let mut grouped = ById::new();
-    for unit in units {
-        grouped.entry(&unit.id).or_default().push(unit);
+fn key(declared: &Declared) -> Key<'_> {
+    (&declared.release.id, declared.release.form)
+}
+
+fn by_release(side: &[Rendering]) -> ByRelease<'_> {
+    let mut grouped = ByRelease::new();
+    for rendering in side {
+        grouped.entry(key(&rendering.declared)).or_default().push(rendering);
     }
     grouped
 }
 
-struct Finder<'a> {
-    old: ById<'a>,
-    new: ById<'a>,
+/// The objects of the `other` side that `declared` would have on its `own` side, if it could be seen.
+fn hidden_by(declared: &Declared, own: &ByRelease<'_>, other: &ByRelease<'_>) -> Vec<Object> {
+    let is_hidden = |candidate: &&Declared| {
+        let is_same = key(candidate) == key(declared) && !declared.release.id.name.is_empty();
+        if is_same || declared.is_helm_release() {
+            return is_same;
+        }
+        let is_behind = declared.trail.last().is_none_or(|path| candidate.trail.contains(path));
+        is_behind && (candidate.release.id.name.is_empty() || !own.contains_key(&key(candidate)))
+    };
+    let hides =
+        declared.error().is_some() || (declared.is_helm_release() && matches!(declared.content, Content::Unread));
+    if !hides {
+        return Vec::new();
+    }
+    let candidates = other.values().flatten().map(|rendering| &rendering.declared);
+    candidates.filter(is_hidden).flat_map(Declared::objects).cloned().collect()
+}
+
+/// Compares what two sides could not resolve.
+struct GapFinder<'a> {
+    sides: Change<ByRelease<'a>>,
+    has_old_inputs: bool,
     namespace: &'a str,
 }
 
-impl<'a> Finder<'a> {
-    /// The units of the `other` side that `unit` would have on its `own` side, if it could be seen.
-    fn hidden_by(&self, unit: &Unit<Built>, own: &ById<'a>, other: &ById<'a>) -> Vec<&'a Unit<Built>> {
-        match unit.body {
-            Body::Failed(_) | Body::Opaque if unit.is_named() => {
-                other.get(&unit.id).into_iter().flatten().filter(|other| other.release().is_some()).copied().collect()
-            }
-            Body::Failed(_) => {
-                let was_there = |other: &&&Unit<Built>| unit.homes.last().is_none_or(|home| other.homes.contains(home));
-                let lone = other.iter().filter(|(id, _)| !own.contains_key(*id));
-                lone.flat_map(|(_, units)| units).filter(was_there).copied().collect()
-            }
-            _ => Vec::new(),
-        }
+impl GapFinder<'_> {
+    fn namespace_or_usual<'a>(&'a self, namespace: &'a str) -> &'a str {
+        if namespace.is_empty() { self.namespace } else { namespace }
     }
 
-    /// A gap for the owners of each of `hidden`; or one for `unit` itself, if those have none.
-    fn failure(&self, unit: &Unit<Built>, hidden: &[&Unit<Built>], what: String, remedy: &str) -> Vec<Gap> {
-        let objects = Objects::new(hidden.iter().flat_map(|other| other.objects()).cloned().collect());
-        let release = match unit.homes.last() {
-            _ if !unit.id.name.is_empty() => unit.id.name.clone(),
-            Some(home) => home.display().to_string(),
-            None => "the old side".to_owned(),
-        };
+    fn owners(&self, objects: &[Object], namespace: &str) -> BTreeSet<OwnerId> {
+        poolctl_planner::owner_ids(&Objects::new(objects.to_vec()), self.namespace_or_usual(namespace))
+    }
+
+    /// A gap for each owner among `hidden`; or one for `declared` itself, if there is none.
+    fn failure(&self, declared: &Declared, hidden: &[Object], what: String, remedy: &str) -> Vec<Gap> {
         let gap = |namespace: &str, owners| Gap {
             namespace: namespace.to_owned(),
-            release: release.clone(),
+            release: declared.title(),
             owners,
             what: what.clone(),
             remedy: remedy.to_owned(),
         };
-        let usual = if unit.id.namespace.is_empty() { self.namespace } else { &unit.id.namespace };
-        let mut gaps: Vec<Gap> = poolctl_planner::owner_ids(&objects, usual)
-            .into_iter()
-            .map(|id| gap(&id.namespace, vec![id.name]))
-            .collect();
-        if gaps.is_empty() {
-            gaps.push(gap(usual, Vec::new()));
+        let namespace = self.namespace_or_usual(&declared.release.id.namespace);
+        let owners = self.owners(hidden, namespace);
+        if owners.is_empty() {
+            return vec![gap(namespace, Vec::new())];
         }
-        gaps
+        owners.into_iter().map(|id| gap(&id.namespace, vec![id.name])).collect()
     }
 
-    /// A gap for each unresolved input of `id` that can't be shown to be the same on both sides.
-    fn differences(&self, id: &Id, has_old_inputs: bool) -> Vec<Gap> {
-        let (old, new) =
-            (self.old.get(id).map_or(&[][..], Vec::as_slice), self.new.get(id).map_or(&[][..], Vec::as_slice));
-        let unresolved = |units: &[&Unit<Built>]| -> Vec<Unresolved> {
-            units.iter().flat_map(|unit| unit.unresolved.clone()).collect()
-        };
-        let (before, after) = (unresolved(old), unresolved(new));
-        let units: Vec<&Unit<Built>> = old.iter().chain(new).copied().collect();
-        let is_opaque = units.iter().all(|unit| matches!(unit.body, Body::Opaque));
+    /// A gap for each unresolved input of a release that can't be shown to be the same on both sides.
+    fn of_release(&self, key: &Key<'_>) -> Vec<Gap> {
+        let sides = self.sides.as_ref().map(|side| side.get(key).map_or(&[][..], Vec::as_slice));
+        let both = || sides.old.iter().chain(sides.new).copied();
+        let is_rendered = both().any(|one| !matches!(one.by, super::RenderedBy::Nothing));
         // What appears or goes does so whatever its values, and a failure has its own gap.
-        let is_lone = has_old_inputs && (old.is_empty() || new.is_empty()) && !is_opaque;
-        if is_lone || units.iter().any(|unit| unit.error().is_some()) {
+        let is_lone = self.has_old_inputs && (sides.old.is_empty() || sides.new.is_empty()) && is_rendered;
+        let Some(first) = both().next().filter(|_| !is_lone && both().all(|one| one.declared.error().is_none())) else {
             return Vec::new();
-        }
-        let mut differing: Vec<&Unresolved> = after.iter().filter(|one| !one.is_matched_by(&before)).collect();
-        let is_told = |one: &Unresolved, told: &[&Unresolved]| told.iter().any(|other| other.topic == one.topic);
-        let gone: Vec<&Unresolved> =
-            before.iter().filter(|one| !one.is_matched_by(&after) && !is_told(one, &differing)).collect();
-        differing.extend(gone);
-        if !has_old_inputs && !units[0].is_named() {
+        };
+        let unresolved = sides.map(|side| {
+            side.iter().flat_map(|one| &one.declared.unresolved).filter(|one| one.object.is_none()).cloned().collect()
+        });
+        let mut differing = differing(&unresolved);
+        if !self.has_old_inputs && !first.declared.is_helm_release() {
             // What another repository applies is no part of this plan.
             differing.retain(|one| !one.is_quiet);
         }
         let gap = |one: &Unresolved| {
-            let place = one.span.as_ref().map_or_else(String::new, |span| format!(" ({span})"));
-            let why = if has_old_inputs { "and differs between the sides" } else { "and so cannot be compared" };
-            Gap {
-                namespace: if id.namespace.is_empty() { self.namespace.to_owned() } else { id.namespace.clone() },
-                release: id.name.clone(),
-                owners: BTreeSet::from_iter(units.iter().flat_map(|unit| self.owners(unit, one))).into_iter().collect(),
-                what: format!("{}{place} cannot be resolved, {why}", one.what),
-                remedy: one.help.clone(),
-            }
+            let owners = BTreeSet::from_iter(both().flat_map(|rendering| self.owners_reached(rendering, one)));
+            self.gap(one, &key.0.namespace, first.declared.title(), owners)
         };
         differing.into_iter().map(gap).collect()
     }
 
-    /// The machine owners of `unit` that `unresolved` may bear on.
-    fn owners(&self, unit: &Unit<Built>, unresolved: &Unresolved) -> Vec<String> {
-        if let Some(pool) = unit.release().zip(unresolved.path.as_ref()).and_then(|(built, path)| built.pool_of(path)) {
-            return vec![pool.to_owned()];
+    /// The same for what stands unresolved in objects that are applied as they are.
+    fn of_objects(&self, sides: Change<&[Rendering]>) -> Vec<Gap> {
+        let unresolved = sides.map(|side| side.iter().flat_map(|one| &one.declared.unresolved));
+        let keys: HashSet<&ObjectKey> =
+            unresolved.old.clone().chain(unresolved.new.clone()).filter_map(|one| one.object.as_ref()).collect();
+        let mut gaps = Vec::new();
+        for key in BTreeSet::from_iter(keys) {
+            let is_it = |object: &&Object| object.name == key.name && object.key_in("") == *key;
+            let objects = sides.map(|side| side.iter().flat_map(|one| one.declared.objects()).find(is_it));
+            let Some(object) = objects.new.filter(|_| objects.old.is_some() || !self.has_old_inputs) else { continue };
+            let own =
+                unresolved.clone().map(|side| side.filter(|one| one.object.as_ref() == Some(key)).cloned().collect());
+            let owners = self.owners(std::slice::from_ref(object), "");
+            for one in differing(&own) {
+                gaps.push(self.gap(
+                    one,
+                    &key.namespace,
+                    key.name.clone(),
+                    owners.iter().map(|id| id.name.clone()).collect(),
+                ));
+            }
         }
-        poolctl_planner::owner_ids(&Objects::new(unit.objects().to_vec()), self.namespace)
-            .into_iter()
-            .map(|id| id.name)
-            .collect()
+        gaps
     }
+
+    fn gap(&self, unresolved: &Unresolved, namespace: &str, release: String, owners: BTreeSet<String>) -> Gap {
+        let place = unresolved.span.as_ref().map_or_else(String::new, |span| format!(" ({span})"));
+        let why = if self.has_old_inputs { "and differs between the sides" } else { "and so cannot be compared" };
+        Gap {
+            namespace: self.namespace_or_usual(namespace).to_owned(),
+            release,
+            owners: owners.into_iter().collect(),
+            what: format!("{}{place} cannot be resolved, {why}", unresolved.what),
+            remedy: unresolved.help.clone(),
+        }
+    }
+
+    /// The names of the machine owners of `rendering` that `unresolved` may bear on.
+    fn owners_reached(&self, rendering: &Rendering, unresolved: &Unresolved) -> Vec<String> {
+        let pool_of = |path: &FieldPath| {
+            let group = path.after("nodeGroups")?.first()?.as_key()?;
+            Some(rendering.profile()?.pool(group).ok()?.object.clone())
+        };
+        match unresolved.path.as_ref().and_then(pool_of) {
+            Some(pool) => vec![pool],
+            None if rendering.declared.release.form == Form::Objects => Vec::new(),
+            None => self.owners(rendering.declared.objects(), "").into_iter().map(|id| id.name).collect(),
+        }
+    }
+}
+
+/// The unresolved inputs that are not the same on both sides, each topic once.
+fn differing(sides: &Change<Vec<Unresolved>>) -> Vec<&Unresolved> {
+    let mut differing: Vec<&Unresolved> = sides.new.iter().filter(|one| !one.is_matched_by(&sides.old)).collect();
+    let is_told = |one: &Unresolved| differing.iter().any(|other| other.topic == one.topic);
+    let gone: Vec<&Unresolved> =
+        sides.old.iter().filter(|one| !one.is_matched_by(&sides.new) && !is_told(one)).collect();
+    differing.extend(gone);
+    differing
 }
 
 /// An error on one line.

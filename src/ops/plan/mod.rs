@@ -1,29 +1,49 @@
-//! What a change does to each pool: reading the two sides, and comparing them.
+//! The one way from input to a verdict: discover, render, snapshot, plan and causes. The gate and the report follow.
+//!
+//! A command that has its sides in hand already joins the way at a later step.
 
+mod causes;
+mod chance;
+mod conceal;
+mod discover;
 mod gaps;
-mod migration;
-mod sides;
-mod site;
-mod unchanged;
-mod unit;
+mod lookups;
+mod recipe;
+mod render;
+mod rows;
+mod side;
+mod snapshot;
+mod totals;
+mod verdicts;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+pub use causes::Cause;
+pub use discover::{Discovered, discover};
+use poolctl_base::change::Change;
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_planner::k8s::Object;
 use poolctl_planner::k8s::state::State;
-use sides::Sides;
-use site::Site;
+pub use recipe::Recipe;
+pub use render::{RenderedBy, Rendering, Renders, render};
+pub use rows::{Plan, PlanRow, Titles};
+pub use side::Side;
+pub use snapshot::snapshot;
+pub use totals::{Quota, Totals};
+pub use verdicts::verdicts;
 
-use super::compare::{Plan, Totals};
 use super::gate;
 use super::input::Input;
+use crate::sources::needs::Needs;
 
+/// What to plan: where each side comes from, and how to read it.
 pub struct Request {
     /// The values of the new side, and the state.
     pub input: Input,
     /// A manifest as the new side, in place of the input's values.
     pub to: Option<PathBuf>,
+    /// What Helm has rendered for a post-renderer, which is on the new side with the input's values.
+    pub stream: Option<Vec<Object>>,
     pub from: Old,
     /// The profile of the old side, where that is made from values.
     pub from_profile: Option<String>,
@@ -35,6 +55,8 @@ pub struct Request {
     pub first_install: bool,
     /// The fleet need not have all that is live, so a pool that it lacks has not left it.
     pub is_partial: bool,
+    /// Which of the cluster's objects to read, beside those that the releases need.
+    pub more_needs: fn(Needs) -> Needs,
 }
 
 /// Where the old side comes from.
@@ -49,39 +71,38 @@ pub enum Old {
     Revision(String),
     /// The input's own values, which is of use with another profile.
     SameValues,
+    /// There is none: only the new side is wanted.
+    Nothing,
 }
 
-#[derive(Default)]
-pub struct Planned {
-    pub plan: Plan,
-    /// A release of the new side could not be read or rendered. Its rows say why.
-    pub is_broken: bool,
-}
-
-pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Planned> {
+pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Plan> {
     request.check()?;
-    let Sides { old, new, setting } = Sides::read(request, warnings)?;
-    let (mut old, mut new) = (old.by_context(), new.by_context());
-    let mut contexts: BTreeSet<Option<String>> = old.keys().chain(new.keys()).cloned().collect();
-    if contexts.is_empty() {
-        contexts.insert(None);
+    let mut plans = Vec::new();
+    for discovered in discover(request, warnings)? {
+        let renders = render(request, discovered, warnings)?;
+        let sides = snapshot(request, &renders, warnings)?;
+        let mut plan = compare(&sides, &renders.state);
+        plan.complete(&renders);
+        plans.push(plan);
     }
-
-    let mut all = Planned::default();
-    for context in &contexts {
-        let site = Site { request, setting: &setting, input: request.input.in_context(context, contexts.len())? };
-        let (old, new) = (old.remove(context).unwrap_or_default(), new.remove(context).unwrap_or_default());
-        let Planned { plan: Plan { mut rows, totals }, is_broken } = site.plan(old, new, warnings)?;
-        rows.iter_mut().for_each(|row| row.context.clone_from(context));
-        all.plan.rows.append(&mut rows);
-        all.plan.totals.quotas.extend(totals.quotas);
-        all.is_broken |= is_broken;
-    }
-    if all.plan.rows.is_empty() {
+    let plan = Plan::join(plans);
+    if plan.rows.is_empty() {
         return Err(gate::nothing_to_plan().into());
     }
-    all.plan.totals = Totals { quotas: all.plan.totals.quotas, ..Totals::of(&all.plan.rows, &State::default()) };
-    Ok(all)
+    Ok(plan)
+}
+
+/// Plans every machine owner of either side. `state` gives live counts, and objects that neither side has.
+pub fn compare(sides: &Change<Side<'_>>, state: &State) -> Plan {
+    explain(verdicts(sides, state), sides, state)
+}
+
+/// Gives the rows of `plan` their causes, and then hides their secrets. No verdict changes.
+pub fn explain(mut plan: Plan, sides: &Change<Side<'_>>, state: &State) -> Plan {
+    causes::add(&mut plan.rows, sides, state);
+    plan.rows.iter_mut().for_each(conceal::conceal);
+    conceal::hide_values_of_secrets(&mut plan.rows, [&sides.old, &sides.new]);
+    plan
 }
 
 impl Request {
@@ -89,13 +110,20 @@ impl Request {
         Self {
             input,
             to: None,
+            stream: None,
             from,
             from_profile: None,
             from_chart: None,
             keep_names: false,
             first_install: false,
             is_partial: false,
+            more_needs: Needs::for_plan,
         }
+    }
+
+    /// Whether the old side is read from values and folders, as the new one is, and not from their result.
+    fn has_old_inputs(&self) -> bool {
+        matches!(self.from, Old::Values(_) | Old::Revision(_) | Old::SameValues)
     }
 
     /// Refuses a request that lacks something, before anything is read.
@@ -103,7 +131,7 @@ impl Request {
         let old_paths = match &self.from {
             Old::Manifest(path) => std::slice::from_ref(path),
             Old::Values(paths) => paths.as_slice(),
-            Old::State | Old::Revision(_) | Old::SameValues => &[],
+            Old::State | Old::Revision(_) | Old::SameValues | Old::Nothing => &[],
         };
         self.input.check_stdin(old_paths.iter().chain(&self.to).map(PathBuf::as_path))?;
         if matches!(self.from, Old::State) && !self.input.state.is_given() {

@@ -6,19 +6,20 @@ use std::path::PathBuf;
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::source::SourceKind;
-use poolctl_planner::Action;
-use poolctl_planner::k8s::{self, Object, Objects};
+use poolctl_planner::k8s::{self, Object};
+use poolctl_planner::{Action, Form};
 #[cfg(fuzzing)]
 pub use stream::keep_pools;
 
 use super::gate::{Denial, Gate};
 use super::input::{self, Input};
-use super::render::Loaded;
-use crate::ops::compare::{self, Plan, Side};
-use crate::render::profile::model::Scope;
+use super::plan::{self, Discovered, Old, Plan, Rendering, Renders};
+use crate::sources::charts;
 use crate::sources::disk::Disk;
+use crate::sources::inventory::Content;
 use crate::sources::needs::Needs;
 
+/// What a post-renderer is asked to do with Helm's output.
 pub struct Request {
     /// The state, and values if our pools are to take the place of the chart's.
     pub input: Input,
@@ -37,6 +38,7 @@ pub struct Request {
     pub first_install: bool,
 }
 
+/// What comes of a post-render: the manifest for Helm, or why there is none.
 pub enum Verdict {
     Passed { manifest: String },
     Denied { plan: Plan, denials: Vec<Denial> },
@@ -44,71 +46,28 @@ pub enum Verdict {
 
 pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Verdict> {
     request.check()?;
-    let mut objects = request.read_stream()?;
-    let mut input = request.input.clone();
-    stream::guess_release(&objects, &mut input.overrides);
-    let targets = if input.values.is_given() { vec![input::only(input.targets(warnings)?)?] } else { Vec::new() };
-    let namespace = match targets.first() {
-        Some(target) => target.namespace.value.clone(),
-        None => input.overrides.usual_namespace().to_owned(),
-    };
-    let state = input.state.read(|| {
-        let mut needs = Needs::of(&targets);
-        needs.add_objects(&objects, &namespace);
-        if request.gate.is_open() { needs } else { needs.for_plan() }
-    })?;
-    let loaded = input.load_with(targets, state, Scope::Pools, warnings)?;
+    let planning = request.planning()?;
+    let discovered = input::only(plan::discover(&planning, warnings)?)?;
+    let mut renders = plan::render(&planning, Discovered { is_fleet: false, ..discovered }, warnings)?;
+    let release = request.merge(&mut renders, warnings)?;
+    let manifest = k8s::write(release.declared.objects());
+    renders.sides.new = vec![release];
+    if request.gate.is_open() && !request.keep_names {
+        return Ok(Verdict::Passed { manifest });
+    }
 
-    if let Some(release) = loaded.releases.first() {
-        let ours = k8s::parse_all(&loaded.render(release, request.keep_names)?)?;
-        objects = stream::replace_pools(objects, release, ours, warnings)?;
+    // Even with an open gate, this checks that the pools' live selves can be found.
+    let sides = plan::snapshot(&planning, &renders, warnings)?;
+    let is_named = planning.input.release().is_some() || planning.input.values.is_given();
+    if request.from.is_none() && request.gate.denies(Action::Delete) && !is_named {
+        sides.new.check_named(&renders.state)?;
     }
-    if request.keep_names {
-        objects = poolctl_planner::keep_names(objects, &loaded.state, &namespace);
+    let plan = plan::verdicts(&sides, &renders.state);
+    let denials = request.gate.denials(&plan)?;
+    if denials.is_empty() {
+        return Ok(Verdict::Passed { manifest });
     }
-    if request.keep_pools {
-        objects = stream::keep_pools(objects, &namespace);
-    }
-    let objects = Objects::new(objects);
-    if request.keep_names || !request.gate.is_open() {
-        let plan = compare(request, &input, &loaded, &objects, &namespace)?;
-        let denials = request.gate.denials(&plan)?;
-        if !denials.is_empty() {
-            return Ok(Verdict::Denied { plan, denials });
-        }
-    }
-    Ok(Verdict::Passed { manifest: k8s::write(&objects.into_list()) })
-}
-
-/// The plan of applying `objects`. With an open gate, it only checks that their live selves can be found.
-fn compare(request: &Request, input: &Input, loaded: &Loaded, objects: &Objects, namespace: &str) -> Result<Plan> {
-    let mut new = Side::new(objects.clone(), loaded.recipes(&loaded.releases, request.keep_names), namespace);
-    // The stream is all that the release will hold, not only the pools that our values put in it.
-    new.snapshot.pools_only.clear();
-    let mut old = match &request.from {
-        Some(path) => Side::old_manifest(&Disk::Working.source(path, SourceKind::Objects)?, namespace)?,
-        None => {
-            let named_namespace = match loaded.releases.first() {
-                Some(release) if !release.target.unplaced => Some(release.namespace()),
-                _ => input.overrides.named_namespace(),
-            };
-            new.check_placed(&loaded.state, named_namespace)?;
-            let is_named = input.release().is_some() || !loaded.releases.is_empty();
-            if request.gate.denies(Action::Delete) && !is_named {
-                new.check_named(&loaded.state)?;
-            }
-            Side::live(&loaded.state, &new, input.release())
-        }
-    };
-    if request.gate.is_open() {
-        return Ok(Plan::default());
-    }
-    if request.first_install {
-        old.trust();
-    }
-    old.snapshot.check()?;
-    new.snapshot.check()?;
-    Ok(compare::compare(&old, &new, &loaded.state))
+    Ok(Verdict::Denied { plan: plan::explain(plan, &sides, &renders.state), denials })
 }
 
 impl Request {
@@ -122,6 +81,39 @@ impl Request {
             self.input.state.require("--deny")?;
         }
         Ok(())
+    }
+
+    /// The plan of applying what Helm has rendered.
+    fn planning(&self) -> Result<plan::Request> {
+        let stream = self.read_stream()?;
+        let mut input = self.input.clone();
+        stream::guess_release(&stream, &mut input.overrides);
+        let from = self.from.clone().map_or(Old::State, Old::Manifest);
+        Ok(plan::Request {
+            stream: Some(stream),
+            keep_names: self.keep_names,
+            first_install: self.first_install,
+            more_needs: if self.gate.is_open() { std::convert::identity } else { Needs::for_plan },
+            ..plan::Request::new(input, from)
+        })
+    }
+
+    /// Makes one release of the stream and of the values, whose pools take the place of the stream's.
+    fn merge(&self, renders: &mut Renders, warnings: &mut Warnings) -> Result<Rendering> {
+        let (of_values, streams): (Vec<Rendering>, Vec<Rendering>) =
+            renders.sides.new.drain(..).partition(|rendering| rendering.declared.release.form == Form::Values);
+        let mut merged = input::only(streams)?;
+        let mut objects = merged.declared.objects().to_vec();
+        if self.input.values.is_given() {
+            merged = input::only(of_values)?;
+            let Some(release) = merged.profile() else { return Err(charts::needs_profile(&merged.declared.title())) };
+            objects = stream::replace_pools(objects, release, merged.declared.objects().to_vec(), warnings)?;
+        }
+        if self.keep_pools {
+            objects = stream::keep_pools(objects, &renders.namespace);
+        }
+        merged.declared.content = Content::Objects(objects);
+        Ok(merged)
     }
 
     fn read_stream(&self) -> Result<Vec<Object>> {

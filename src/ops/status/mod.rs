@@ -15,8 +15,9 @@ use poolctl_planner::status::{self, Moment, PoolStatus, Problem};
 pub use scope::{Pools, Scope};
 
 use super::input::{Input, Site};
-use crate::sources::charts::Targets;
+use super::plan::{self, Discovered, Old};
 use crate::sources::kubectl;
+use crate::sources::live::StateSource;
 use crate::sources::needs::Needs;
 
 pub struct Request {
@@ -40,8 +41,9 @@ pub struct Row {
 
 /// What was asked about. Its values are read once, and the cluster at each look.
 pub struct Subject {
-    sites: Vec<Site>,
-    has_values: bool,
+    request: plan::Request,
+    /// Empty where no values are given.
+    discovered: Vec<Discovered>,
     all_namespaces: bool,
     patience: Duration,
 }
@@ -58,20 +60,22 @@ pub fn subject(request: Request, warnings: &mut Warnings) -> Result<Subject> {
     input.state.require("status")?;
     input.check_stdin([])?;
     let has_values = input.config.is_some() || input.values.is_given();
-    let sites = if has_values {
-        input.sites(warnings)?
-    } else {
-        vec![Site { context: None, input, targets: Targets::default(), objects: Vec::new() }]
-    };
-    Ok(Subject { sites, has_values, all_namespaces, patience })
+    let request = plan::Request { more_needs: Needs::for_status, ..plan::Request::new(input, Old::Nothing) };
+    let discovered = if has_values { plan::discover(&request, warnings)? } else { Vec::new() };
+    Ok(Subject { request, discovered, all_namespaces, patience })
 }
 
 impl Subject {
     pub fn look(&self, warnings: &mut Warnings) -> Result<Status> {
         let mut rows = Vec::new();
-        for site in &self.sites {
-            let pools = if self.has_values { self.of_values(site, warnings)? } else { self.running(site)? };
-            rows.extend(pools.into_iter().map(|pool| Row { context: site.input.state.kubectl.context.clone(), pool }));
+        let mut add = |source: &StateSource, pools: Vec<PoolStatus>| {
+            rows.extend(pools.into_iter().map(|pool| Row { context: source.kubectl.context.clone(), pool }));
+        };
+        if self.discovered.is_empty() {
+            add(&self.request.input.state, self.running()?);
+        }
+        for discovered in &self.discovered {
+            add(&discovered.state, self.of_values(discovered, warnings)?);
         }
         rows.sort_by(|a, b| a.identity().cmp(&b.identity()));
         // A cluster's release and a pool's can both lead to one owner, and only one of them renders it.
@@ -86,14 +90,15 @@ impl Subject {
     }
 
     /// Without values, a name is that of a Helm release or of a Cluster.
-    fn running(&self, site: &Site) -> Result<Vec<PoolStatus>> {
-        let namespace = if self.all_namespaces { None } else { site.input.overrides.named_namespace() };
+    fn running(&self) -> Result<Vec<PoolStatus>> {
+        let input = &self.request.input;
+        let namespace = if self.all_namespaces { None } else { input.overrides.named_namespace() };
         let place = if self.all_namespaces { kubectl::EVERYWHERE } else { namespace.unwrap_or_default() };
-        let mut pools = Sighting::read(&site.input, || Needs::of_namespace(place), self.patience)?.pools.into_list();
+        let mut pools = Sighting::read(input, || Needs::of_namespace(place), self.patience)?.pools.into_list();
         if let Some(namespace) = namespace {
             pools.retain(|pool| pool.id.namespace == namespace);
         }
-        let Some(name) = site.input.release() else { return Ok(pools) };
+        let Some(name) = input.release() else { return Ok(pools) };
         let is_named = |pool: &PoolStatus| pool.release.as_deref() == Some(name) || pool.cluster == name;
         if !pools.iter().any(is_named) {
             let error = Diagnostic::error(format!(
@@ -111,9 +116,10 @@ impl Subject {
         Ok(pools)
     }
 
-    fn of_values(&self, site: &Site, warnings: &mut Warnings) -> Result<Vec<PoolStatus>> {
-        let sighting = Sighting::of(site, self.patience)?;
-        let scopes = Scope::of_site(site, &sighting.state, warnings)?;
+    fn of_values(&self, discovered: &Discovered, warnings: &mut Warnings) -> Result<Vec<PoolStatus>> {
+        let renders = plan::render(&self.request, discovered.clone(), warnings)?;
+        let scopes: Vec<Scope> = renders.sides.new.iter().map(|rendering| Scope::of(rendering, &renders)).collect();
+        let sighting = Sighting::new(renders.state, &discovered.state, &self.request.input, self.patience);
         Ok(scopes.iter().flat_map(|scope| scope.pools(&sighting)).collect())
     }
 }
@@ -131,11 +137,14 @@ impl Sighting {
     }
 
     fn read(input: &Input, needs: impl FnOnce() -> Needs, patience: Duration) -> Result<Self> {
-        let source = &input.state;
-        let state = source.read(|| needs().for_status())?;
+        Ok(Self::new(input.state.read(|| needs().for_status())?, &input.state, input, patience))
+    }
+
+    /// `state` is what was read from `source`.
+    fn new(state: State, source: &StateSource, input: &Input, patience: Duration) -> Self {
         let moment = Moment { time: source.time(), patience, has_all_templates: source.live };
         let pools = Pools::new(status::of(&state.objects, input.overrides.usual_namespace(), moment));
-        Ok(Self { state, time: moment.time, pools })
+        Self { state, time: moment.time, pools }
     }
 }
 

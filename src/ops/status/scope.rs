@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use poolctl_base::diagnostic::{self, Result, Warnings};
+use poolctl_base::diagnostic::Result;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_chart::Chance;
 use poolctl_planner::OwnerId;
@@ -11,12 +11,11 @@ use poolctl_planner::k8s::{self, CLUSTER, Object, Objects};
 use poolctl_planner::status::PoolStatus;
 
 use super::Sighting;
-use crate::ops::input::Site;
+use crate::ops::plan::{Rendering, Renders};
 use crate::render::chart;
-use crate::render::profile::model::{self, Release};
+use crate::render::profile::model::Release;
 use crate::render::profile::{Engine, Printer};
 use crate::sources::charts::Lookups;
-use crate::sources::fleet;
 
 /// The machine owners of a management cluster, in the order of their names.
 #[derive(Default)]
@@ -61,20 +60,15 @@ impl Scope {
         Self { release: release.to_owned(), namespace: namespace.to_owned(), objects }
     }
 
-    /// One for each release of `site`, and one for the objects that it applies as they are.
-    pub fn of_site(site: &Site, state: &State, warnings: &mut Warnings) -> Result<Vec<Self>> {
-        let (engine, lookups) = (site.input.engine()?, Lookups::new(&site.input.state, state));
-        let mut scopes = fleet::in_parallel(site.targets.built_in.clone(), warnings, |target, warnings| {
-            Self::of_release(&Release::read(target, state, model::Scope::Pools, warnings)?, &engine, state)
-        })?;
-        scopes.extend(diagnostic::all(
-            site.targets.charted.iter().map(|release| Self::of_chart(release, &lookups, state)),
-        )?);
-        scopes.push(Self::new("", site.input.overrides.usual_namespace(), site.objects.clone(), state));
-        Ok(scopes)
+    pub fn of(rendering: &Rendering, renders: &Renders) -> Self {
+        let (release, objects) = (&rendering.declared.release, rendering.declared.objects().to_vec());
+        match release.helm_name() {
+            Some(name) => Self::new(name, &release.id.namespace, objects, &renders.state),
+            None => Self::new("", &renders.namespace, objects, &renders.state),
+        }
     }
 
-    pub fn of_chart(release: &chart::Release, lookups: &Lookups<'_>, state: &State) -> Result<Self> {
+    pub fn of_chart(release: &chart::ChartRelease, lookups: &Lookups<'_>, state: &State) -> Result<Self> {
         let mut rendered = Vec::new();
         for document in release.render(lookups, Chance::Real)?.documents.iter().filter(|document| !document.is_hook()) {
             let objects = k8s::documents(&Source::new(document.path(), document.text(), SourceKind::Objects))?;

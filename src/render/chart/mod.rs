@@ -3,5 +3,5 @@
 mod release;
 mod renderer;
 
-pub use release::Release;
+pub use release::ChartRelease;
 pub use renderer::{ChartRenderer, rendered};

@@ -8,8 +8,9 @@ use poolctl_chart::{Chance, Chart, Cluster, Install, Options, Output};
 
 use crate::values::Given;
 
+/// A chart with the values and the name that it is installed with.
 #[derive(Clone)]
-pub struct Release {
+pub struct ChartRelease {
     pub chart: Arc<Chart>,
     pub name: String,
     pub namespace: String,
@@ -17,7 +18,7 @@ pub struct Release {
     pub options: Options,
 }
 
-impl Release {
+impl ChartRelease {
     pub fn install<'a>(&'a self, cluster: &'a dyn Cluster, chance: Chance) -> Install<'a> {
         Install {
             release: &self.name,
@@ -34,7 +35,7 @@ impl Release {
         self.chart.render(&self.given.values, &self.install(cluster, chance))
     }
 
-    /// As [`Release::render`], and records which line wrote what.
+    /// As [`ChartRelease::render`], and records which line wrote what.
     pub fn render_traced(&self, cluster: &dyn Cluster, chance: Chance) -> Result<Output> {
         self.chart.render(&self.given.values, &Install { trace: true, ..self.install(cluster, chance) })
     }

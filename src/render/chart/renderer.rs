@@ -5,13 +5,13 @@ use poolctl_base::yaml::{FieldPath, Node, Segment};
 use poolctl_chart::{Chance, Cluster};
 use poolctl_planner::k8s::Rendered;
 
-use super::Release;
+use super::ChartRelease;
 use crate::render::{Declaration, Label, Renderer};
 use crate::values;
 
 /// Renders `release` anew, with other values.
 pub struct ChartRenderer<'a> {
-    pub release: &'a Release,
+    pub release: &'a ChartRelease,
     pub cluster: &'a dyn Cluster,
     pub chance: Chance,
 }
@@ -41,7 +41,7 @@ impl Renderer for ChartRenderer<'_> {
             for (step, entry) in collection.children().filter(|(_, entry)| entry.as_map().is_some()) {
                 let name = step.as_key().unwrap_or(entry.get("name").text()).to_owned();
                 let path = FieldPath::default().with(Segment::Key(key.to_owned())).with(step);
-                entries.push(Declaration { path, name, is_fallback: false });
+                entries.push(Declaration { path, name, note: None });
             }
         }
         let declaration = |owner: &&str| {

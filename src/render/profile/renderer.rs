@@ -10,6 +10,8 @@ use super::{Engine, Printer};
 use crate::render::profile::Chart;
 use crate::render::{Declaration, Label, Renderer};
 
+const FALLBACK: &str = "the values name no group, so the chart's default md0 returns";
+
 /// Renders the pools of `release` anew, with other values.
 pub struct ProfileRenderer<'a> {
     pub engine: &'a Engine,
@@ -46,7 +48,7 @@ impl Renderer for ProfileRenderer<'_> {
                 Chart::Cluster => FieldPath::of("nodeGroups").with(Segment::Key(name.clone())),
                 Chart::Pool => FieldPath::of("cluster"),
             };
-            Some(Declaration { path, name, is_fallback: target.has_fallback_groups })
+            Some(Declaration { path, name, note: target.has_fallback_groups.then_some(FALLBACK) })
         };
         owners.iter().map(declaration).collect()
     }

@@ -8,7 +8,7 @@ use poolctl_planner::Action;
 
 use super::reasons::reasons;
 use super::{View, totals};
-use crate::ops::compare::PoolPlan;
+use crate::ops::plan::PlanRow;
 use crate::report::markdown;
 
 /// GitHub takes 65,536 characters in a comment. This leaves room for what a job puts around the plan.
@@ -48,7 +48,7 @@ impl View<'_> {
         out + &footer
     }
 
-    fn table_lines(&self, mut title: &str, pool: &PoolPlan) -> String {
+    fn table_lines(&self, mut title: &str, pool: &PlanRow) -> String {
         let mut out = String::new();
         for (action, lines) in reasons(pool, self.verbose) {
             let stress = if action >= Action::Blocked { "**" } else { "" };

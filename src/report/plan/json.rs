@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::reasons::lesser_actions;
 use super::{View, notes};
-use crate::ops::causes::Cause;
-use crate::ops::compare::{PoolPlan, Totals};
+use crate::ops::plan::Cause;
+use crate::ops::plan::{PlanRow, Totals};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -54,7 +54,7 @@ struct Field<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of(pool: &'a PoolPlan) -> Self {
+    fn of(pool: &'a PlanRow) -> Self {
         let (action, found) = (pool.action(), &pool.found);
         let field = |change: &'a Finding| Field {
             action: change.action,

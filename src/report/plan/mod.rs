@@ -14,7 +14,7 @@ use poolctl_planner::Action;
 use reasons::reasons;
 
 use super::{BAD, DOUBTFUL, GOOD, PLAIN, paint, row, table};
-use crate::ops::compare::{Plan, PoolPlan, Titles};
+use crate::ops::plan::{Plan, PlanRow, Titles};
 
 /// A plan, and how much of it to show.
 pub struct View<'a> {
@@ -39,14 +39,14 @@ impl<'a> View<'a> {
         Self { plan, warnings: &[], verbose: false, changed_only: false }
     }
 
-    fn rows(&self) -> impl Iterator<Item = &'a PoolPlan> {
+    fn rows(&self) -> impl Iterator<Item = &'a PlanRow> {
         self.plan.rows.iter().filter(|pool| !self.changed_only || pool.action() != Action::None)
     }
 
     /// The rows with their names, and their namespaces when there are several.
-    fn titled_rows(&self) -> Vec<(String, &'a PoolPlan)> {
+    fn titled_rows(&self) -> Vec<(String, &'a PlanRow)> {
         let titles = Titles::of(self.plan);
-        let title = |pool: &PoolPlan| {
+        let title = |pool: &PlanRow| {
             let mut title = titles.title(pool);
             // A name alone would pass for a worker pool's.
             if !pool.id.kind.starts_with("Machine") && !pool.id.kind.ends_with("ControlPlane") {

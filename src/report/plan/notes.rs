@@ -71,9 +71,6 @@ pub fn words(note: &Note) -> String {
         Note::ControlPlaneCount => "a control plane needs at least one machine, and an odd number unless etcd is external".to_owned(),
         Note::TopologyComesOrGoes => format!("Cluster API refuses to add or remove a topology unless an annotation allows it: {BY_HAND}"),
         Note::UpgradeHeld => "an annotation holds its upgrade back, and its other edits wait too; it rolls when that is removed".to_owned(),
-        Note::ExtensionsAreIgnored => {
-            "Cozystack's own chart renders this resource and ignores poolctl's extensions, so the Talos template stays as it is".to_owned()
-        }
 
         Note::SkipsMinor { from, to } => format!("from {from} to {to} skips a minor version"),
         Note::Downgrade { from, to } => format!("from {from} to {to} is a downgrade, which Kubernetes does not support"),
@@ -114,7 +111,6 @@ pub fn words(note: &Note) -> String {
         Note::OldTemplateIsPruned => "pruning the old template can stall the roll: render with state or keepTemplates".to_owned(),
         Note::OldTemplateLeavesManifest => format!("pruning the old template can stall the roll: give it {}", mark(Pruner::Helm)),
         Note::NotCompared(object) => format!("the contents of {object} are known on one side only, so they were not compared"),
-        Note::DefaultGroupReturns => "the values name no group, so the chart's default md0 returns".to_owned(),
     };
     // Kinds, names and versions come from input.
     words.replace('\n', "\\n")

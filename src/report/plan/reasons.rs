@@ -8,8 +8,8 @@ use poolctl_planner::Action;
 use poolctl_planner::plan::{Basis, Finding, Surge};
 
 use super::notes;
-use crate::ops::causes::Cause;
-use crate::ops::compare::PoolPlan;
+use crate::ops::plan::Cause;
+use crate::ops::plan::PlanRow;
 use crate::report::{cause_line, location, transition};
 
 /// Without `--verbose`, the fields shown for an action that no value explains.
@@ -52,7 +52,7 @@ fn declared(cause: &Cause) -> &str {
 }
 
 /// The values behind one action of a pool.
-fn cause_lines(pool: &PoolPlan, action: Action) -> Vec<String> {
+fn cause_lines(pool: &PlanRow, action: Action) -> Vec<String> {
     // An update that comes along with something worse, from the same values, is no news.
     let worse: HashSet<&str> =
         pool.causes.iter().filter(|cause| cause.action > action).map(|cause| cause.key.as_str()).collect();
@@ -69,7 +69,7 @@ fn cause_lines(pool: &PoolPlan, action: Action) -> Vec<String> {
 }
 
 /// The changed fields behind one action of a pool.
-fn field_lines(pool: &PoolPlan, action: Action, verbose: bool) -> Vec<String> {
+fn field_lines(pool: &PlanRow, action: Action, verbose: bool) -> Vec<String> {
     let fields: Vec<&Finding> = pool.found.changes.iter().filter(|change| change.action == action).collect();
     let shown = if verbose { fields.len() } else { MOST_FIELDS };
     let mut lines = Vec::new();
@@ -89,12 +89,12 @@ fn field_lines(pool: &PoolPlan, action: Action, verbose: bool) -> Vec<String> {
 }
 
 /// The actions of a pool other than its first, the most disruptive first.
-pub fn lesser_actions(pool: &PoolPlan) -> Vec<Action> {
+pub fn lesser_actions(pool: &PlanRow) -> Vec<Action> {
     pool.found.actions.iter().rev().skip(1).copied().collect()
 }
 
 /// Each action of a pool with its reasons; the pool's notes follow the last.
-pub fn reasons(pool: &PoolPlan, verbose: bool) -> Vec<(Action, Vec<String>)> {
+pub fn reasons(pool: &PlanRow, verbose: bool) -> Vec<(Action, Vec<String>)> {
     let mut all: Vec<(Action, Vec<String>)> = Vec::new();
     for action in [pool.action()].into_iter().chain(lesser_actions(pool)) {
         let mut lines = cause_lines(pool, action);

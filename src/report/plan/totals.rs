@@ -3,7 +3,7 @@
 use poolctl_base::text;
 use poolctl_planner::k8s::quantity;
 
-use crate::ops::compare::{Quota, Totals};
+use crate::ops::plan::{Quota, Totals};
 
 /// None of them if no machine is touched.
 pub fn lines(totals: &Totals) -> Vec<String> {

@@ -7,15 +7,16 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
 use poolctl_chart::{Answer, Cluster, Query};
-use poolctl_planner::k8s::state::State;
-use poolctl_planner::k8s::{GroupKind, INSTANCE_TYPE, Object, SECRET, api_group, instance_types, sealed};
+use poolctl_planner::k8s::{GroupKind, INSTANCE_TYPE, Object, Objects, SECRET, api_group, instance_types, sealed};
 
 use crate::sources::live::StateSource;
 use crate::values;
 
+/// What answers the lookups of charts in one management cluster.
 pub struct Lookups<'a> {
-    source: &'a StateSource,
-    pub state: &'a State,
+    source: StateSource,
+    /// The objects that have been read from it already; without them, those of its files.
+    known: Option<&'a Objects>,
     /// The server's answer for each path. A plan renders many times, and asks once.
     fetched: Mutex<HashMap<String, Option<Node>>>,
 }
@@ -23,8 +24,9 @@ pub struct Lookups<'a> {
 impl Cluster for Lookups<'_> {
     fn look_up(&self, query: &Query) -> Result<Answer> {
         let kind = GroupKind::new(api_group(&query.api_version), &query.kind);
+        let known = self.known.map_or_else(|| self.source.saved(), Ok)?;
         if !self.source.files.is_empty()
-            && let Some(object) = self.state.objects.find(kind, &query.namespace, &query.name)
+            && let Some(object) = known.find(kind, &query.namespace, &query.name)
         {
             return Ok(if is_whole(object) { Answer::Found(object.data().clone()) } else { Answer::Unanswered });
         }
@@ -36,22 +38,25 @@ impl Cluster for Lookups<'_> {
         {
             return Ok(Answer::Found(stock));
         }
-        Ok(self.saved(kind, query))
+        Ok(Self::saved(known, kind, query))
     }
 }
 
 impl<'a> Lookups<'a> {
-    /// `state` is what was read from `source`.
-    pub fn new(source: &'a StateSource, state: &'a State) -> Self {
-        Self { source, state, fetched: Mutex::default() }
+    pub fn of(source: &StateSource) -> Self {
+        Self { source: source.clone(), known: None, fetched: Mutex::default() }
+    }
+
+    /// `known` is what was read from `source`.
+    pub fn new(source: &StateSource, known: &'a Objects) -> Self {
+        Self { known: Some(known), ..Self::of(source) }
     }
 
     /// State that holds no object of a kind says nothing about that kind.
-    fn saved(&self, kind: GroupKind<'_>, query: &Query) -> Answer {
+    fn saved(known: &Objects, kind: GroupKind<'_>, query: &Query) -> Answer {
         let is_near =
             |object: &Object| query.namespace.is_empty() || object.namespace_or(&query.namespace) == query.namespace;
-        let mut objects: Vec<&Object> =
-            self.state.objects.iter().filter(|object| object.is(kind) && is_near(object)).collect();
+        let mut objects: Vec<&Object> = known.iter().filter(|object| object.is(kind) && is_near(object)).collect();
         if objects.is_empty() {
             return Answer::Unanswered;
         }

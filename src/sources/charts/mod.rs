@@ -14,7 +14,7 @@ use folder::WorkingTree;
 pub use lookups::Lookups;
 use poolctl_base::diagnostic::Result;
 use poolctl_chart::{Chart, Options};
-pub use resolve::{NamedChart, Resolved, Resolver, Targets};
+pub use resolve::{NamedChart, Resolved, Resolver, Targets, needs_profile};
 
 use super::disk::{self, Disk};
 

@@ -10,7 +10,7 @@ use poolctl_chart::Chart;
 use poolctl_planner::k8s::names;
 
 use super::{Charts, values_files};
-use crate::render::chart::Release;
+use crate::render::chart::ChartRelease;
 use crate::render::profile::Chart as BuiltIn;
 use crate::render::profile::model::{Overrides, Target};
 use crate::sources::disk::{self, Disk};
@@ -21,7 +21,7 @@ use crate::values::Given;
 #[derive(Clone, Default)]
 pub struct Targets {
     pub built_in: Vec<Target>,
-    pub charted: Vec<Release>,
+    pub charted: Vec<ChartRelease>,
 }
 
 /// A `CHART` argument or a `chart:` key.
@@ -41,7 +41,7 @@ pub struct Resolver<'a> {
 #[derive(Clone)]
 pub enum Resolved {
     BuiltIn(Box<Target>),
-    Charted(Box<Release>),
+    Charted(Box<ChartRelease>),
 }
 
 enum Choice {
@@ -72,10 +72,13 @@ impl Targets {
 
     /// For an operation that must understand the values, as only a profile does.
     pub fn only_built_in(self) -> Result<Vec<Target>> {
-        let Some(release) = self.charted.first() else { return Ok(self.built_in) };
-        let error = Diagnostic::error(format!("{} has a chart of its own, and this needs a profile", release.name));
-        Err(error.help("pass --profile to read its values as a built-in profile's").into())
+        self.charted.first().map_or(Ok(self.built_in), |release| Err(needs_profile(&release.name)))
     }
+}
+
+pub fn needs_profile(release: &str) -> Error {
+    let error = Diagnostic::error(format!("{release} has a chart of its own, and this needs a profile"));
+    error.help("pass --profile to read its values as a built-in profile's").into()
 }
 
 impl NamedChart {
@@ -169,7 +172,7 @@ impl Resolver<'_> {
         let is_release_name = |name: &str| name.len() <= names::RELEASE_LENGTH && names::is_subdomain(name);
         let name = name.map(|node| checked(node, "release name", is_release_name)).transpose()?;
         let namespace = namespace.map(|node| checked(node, "namespace", names::is_dns_label)).transpose()?;
-        Ok(Resolved::Charted(Box::new(Release {
+        Ok(Resolved::Charted(Box::new(ChartRelease {
             chart,
             name: name.or(overrides.likely_cluster.clone()).unwrap_or_else(|| "release-name".to_owned()),
             namespace: namespace.unwrap_or_else(|| overrides.usual_namespace().to_owned()),

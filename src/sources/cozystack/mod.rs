@@ -1,10 +1,12 @@
 //! What Cozystack's charts put around a pool, in terms that the planner knows.
 
+mod extensions;
 pub mod job;
 mod pools;
 
 use std::collections::HashMap;
 
+pub use extensions::block_ignored_extensions;
 use poolctl_planner::k8s::{MONITOR, Objects};
 use poolctl_planner::{Companions, Maker};
 pub use pools::{PoolId, PoolObjects, pools};

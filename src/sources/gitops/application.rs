@@ -7,9 +7,9 @@ use poolctl_base::source::SourceKind;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
 
-use super::charts::Named;
+use super::charts::ChartReference;
 use super::document::{self, Document};
-use super::resource::{self, Draft};
+use super::resource::{self, PendingRelease};
 use super::{Context, Outcome, support, values_from};
 use crate::sources::{disk, embedded};
 use crate::values::{self, Layer, Resource, SetFlag, SetKind, Unresolved};
@@ -69,16 +69,20 @@ impl Source<'_> {
             };
             own = Layer { values: document::as_values(&text_or_object, "helm.values")?, resource: None, place: None };
         }
-        let mut draft =
-            Draft { resource: names(self.application, self.node), chart: self.chart()?, beneath: Vec::new(), own };
-        match self.add_values(&mut draft) {
-            Ok(()) => draft.finish(self.context),
+        let mut pending = PendingRelease {
+            resource: names(self.application, self.node),
+            chart: self.chart()?,
+            beneath: Vec::new(),
+            own,
+        };
+        match self.add_values(&mut pending) {
+            Ok(()) => pending.finish(self.context),
             // Another application's faults are not ours to report.
-            Err(error) => draft.finish(self.context)?.map_or(Ok(None), |_| Err(error)),
+            Err(error) => pending.finish(self.context)?.map_or(Ok(None), |_| Err(error)),
         }
     }
 
-    fn chart(&self) -> Result<Named> {
+    fn chart(&self) -> Result<ChartReference> {
         let (url, revision) = (self.node.get("repoURL").text(), self.node.get("targetRevision"));
         let destination = self.application.spec().get("destination");
         let helm = self.node.get("helm");
@@ -87,33 +91,39 @@ impl Source<'_> {
         let Some(name) = self.node.get("chart").as_str() else {
             let path = self.node.get("path");
             let folder = self.context.reader.local_chart(path.text(), url)?;
-            return Ok(Named { name: path.text().to_owned(), folder, source, node: path.clone(), ..Named::default() });
+            return Ok(ChartReference {
+                name: path.text().to_owned(),
+                folder,
+                source,
+                node: path.clone(),
+                ..ChartReference::default()
+            });
         };
         // Argo CD writes an OCI registry without its scheme.
         let repository = if url.contains("://") { url.to_owned() } else { format!("oci://{url}") };
         let version = support::text_of(revision);
-        Ok(Named {
+        Ok(ChartReference {
             name: name.to_owned(),
             version,
             repository: Some(repository),
             source,
             node: revision.clone(),
-            ..Named::default()
+            ..ChartReference::default()
         })
     }
 
     /// Files come first, then the inline values, then the parameters.
-    fn add_values(&self, draft: &mut Draft) -> Result<()> {
+    fn add_values(&self, pending: &mut PendingRelease) -> Result<()> {
         let helm = self.node.get("helm");
         for name in helm.get("valueFiles").items() {
-            let Some(files) = self.files(name, draft)? else { continue };
+            let Some(files) = self.files(name, pending)? else { continue };
             if files.is_empty() && helm.get("ignoreMissingValueFiles").as_bool() != Some(true) {
                 let error = Diagnostic::error(format!("there is no values file {}", text::brief(name.text())));
                 return Err(error.key("helm.valueFiles").at(name.span()).into());
             }
             for file in files {
                 let values = yaml::load_one(&self.context.reader.disk.source(&file, SourceKind::Values)?)?;
-                draft.beneath.push(document::as_values(&values, "helm.valueFiles")?);
+                pending.beneath.push(document::as_values(&values, "helm.valueFiles")?);
             }
         }
         let mut parameters = Vec::new();
@@ -121,27 +131,27 @@ impl Source<'_> {
             let kind =
                 if parameter.get("forceString").as_bool() == Some(true) { SetKind::String } else { SetKind::Typed };
             let value = parameter.get("value");
-            parameters.push((kind, parameter, escaped(&self.with_environment(&support::text_of(value), draft))));
+            parameters.push((kind, parameter, escaped(&self.with_environment(&support::text_of(value), pending))));
         }
         for parameter in helm.get("fileParameters").items() {
-            if let Some(file) = self.files(parameter.get("path"), draft)?.and_then(|mut files| files.pop()) {
+            if let Some(file) = self.files(parameter.get("path"), pending)?.and_then(|mut files| files.pop()) {
                 parameters.push((SetKind::File, parameter, escaped(&file.to_string_lossy())));
             }
         }
         if !parameters.is_empty() {
             parameters.sort_by_key(|(kind, _, _)| *kind);
-            self.set(&parameters, draft)?;
+            self.set(&parameters, pending)?;
         }
-        for values in draft.beneath.iter_mut().chain([&mut draft.own.values]) {
-            draft.resource.unresolved.extend(self.application.variables.settle(values));
+        for values in pending.beneath.iter_mut().chain([&mut pending.own.values]) {
+            pending.resource.unresolved.extend(self.application.variables.settle(values));
         }
         Ok(())
     }
 
     /// A parameter may change an item of a list that a file gave, so it needs all the values in one layer.
-    fn set(&self, parameters: &[(SetKind, &Node, String)], draft: &mut Draft) -> Result<()> {
+    fn set(&self, parameters: &[(SetKind, &Node, String)], pending: &mut PendingRelease) -> Result<()> {
         let mut all = Node::map();
-        for layer in draft.beneath.drain(..).chain([std::mem::take(&mut draft.own.values)]) {
+        for layer in pending.beneath.drain(..).chain([std::mem::take(&mut pending.own.values)]) {
             values::overlay(&mut all, layer);
         }
         let read_file =
@@ -151,25 +161,25 @@ impl Source<'_> {
                 .apply(&mut all, &read_file, &mut 0)?;
             values_from::adopt_origin(&mut all, parameter.get(if *kind == SetKind::File { "path" } else { "value" }));
         }
-        draft.own = Layer { values: all, resource: None, place: None };
+        pending.own = Layer { values: all, resource: None, place: None };
         Ok(())
     }
 
     /// The files that `name` stands for; nothing, if they are not in this repository.
-    fn files(&self, name: &Node, draft: &mut Draft) -> Result<Option<Vec<PathBuf>>> {
+    fn files(&self, name: &Node, pending: &mut PendingRelease) -> Result<Option<Vec<PathBuf>>> {
         let reader = self.context.reader;
-        let path = self.with_environment(name.text(), draft);
+        let path = self.with_environment(name.text(), pending);
         let referred = sources(self.application).iter().find_map(|source| {
             let rest = path.strip_prefix(&format!("${}/", source.get("ref").as_str()?))?;
             Some((source, rest))
         });
         let mut unread = Unresolved::new(format!("the values file {}", text::brief(&path)), String::new()).at(name);
-        let found = match (referred, &draft.chart.folder) {
+        let found = match (referred, &pending.chart.folder) {
             (Some((source, rest)), _) => {
                 unread.fingerprint = support::fingerprint(source);
                 let files = reader.disk.matches(&reader.root(), rest)?;
                 // The revision that the file is taken from may change, and this one stay.
-                draft.resource.unresolved.push(unread.clone().about("values source").presumed().quiet());
+                pending.resource.unresolved.push(unread.clone().about("values source").presumed().quiet());
                 let is_here =
                     !files.is_empty() || reader.is_this_repository(source.get("repoURL").text()) == Some(true);
                 if is_here { Some(files) } else { None }
@@ -182,13 +192,13 @@ impl Source<'_> {
             (None, None) => None,
         };
         if found.is_none() {
-            draft.resource.unresolved.push(unread.help("it is not in this repository: pass a copy with -f"));
+            pending.resource.unresolved.push(unread.help("it is not in this repository: pass a copy with -f"));
         }
         Ok(found)
     }
 
     /// `text` with the variables of Argo CD's build environment that the Application itself settles.
-    fn with_environment(&self, text: &str, draft: &mut Draft) -> String {
+    fn with_environment(&self, text: &str, pending: &mut PendingRelease) -> String {
         let known = [
             ("ARGOCD_APP_NAME", self.application.name()),
             ("ARGOCD_APP_NAMESPACE", self.application.spec().at("destination.namespace").text()),
@@ -204,7 +214,7 @@ impl Source<'_> {
             // The others, such as the commit, differ at every sync.
             let what = format!("Argo CD's variable in `{}`", text::brief(&text));
             let fingerprint = self.context.reader.disk.name(Path::new(""));
-            draft.resource.unresolved.push(Unresolved::new(what, fingerprint).help("write its value in its place"));
+            pending.resource.unresolved.push(Unresolved::new(what, fingerprint).help("write its value in its place"));
         }
         text
     }

@@ -57,7 +57,7 @@ const PROVIDERS: [&str; 19] = [
 
 /// Where charts may be found.
 #[derive(Clone, Debug, Default)]
-pub struct Shelf {
+pub struct ChartSources {
     /// By `NAME@VERSION`, or by `NAME` for any version.
     pub on_disk: BTreeMap<String, PathBuf>,
     /// Whether Helm may fetch the others.
@@ -70,7 +70,7 @@ pub struct Shelf {
 
 /// A chart as a resource names it.
 #[derive(Default)]
-pub struct Named {
+pub struct ChartReference {
     /// Its name, or its path in a git repository.
     pub name: String,
     /// A version or a range of them; empty if there is none.
@@ -99,7 +99,7 @@ pub enum Choice {
     Unrelated,
 }
 
-impl Named {
+impl ChartReference {
     fn short_name(&self) -> &str {
         self.name.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
     }
@@ -132,14 +132,14 @@ impl Named {
     }
 }
 
-impl Shelf {
+impl ChartSources {
     /// The chart `name`, if it is listed without a version.
     pub(super) fn for_any_version(&self, name: &str) -> Option<ChartFiles> {
         self.on_disk.get(name).map(|path| ChartFiles { path: path.clone(), ..ChartFiles::default() })
     }
 
     /// Whether the profile in use is a fair guess at `chart`: it is of that version, or the chart names none.
-    pub(super) fn profile_is_like(&self, chart: &Named, values: &Node) -> bool {
+    pub(super) fn profile_is_like(&self, chart: &ChartReference, values: &Node) -> bool {
         let profile = self.profile.as_deref().or(values.at("poolctl.profile").as_str()).unwrap_or(catalog::DEFAULT);
         let is_open = matches!(chart.version.as_str(), "" | "*") || chart.version.contains("0.0.0");
         let is_same = is_open || profile.ends_with(&format!("-{}", chart.version.trim_start_matches('v')));
@@ -147,7 +147,7 @@ impl Shelf {
     }
 
     /// What renders `chart` for the release `release` with `values`.
-    pub(super) fn choose(&self, chart: &Named, release: &str, values: &Node, disk: &Disk) -> Result<Choice> {
+    pub(super) fn choose(&self, chart: &ChartReference, release: &str, values: &Node, disk: &Disk) -> Result<Choice> {
         let built_in = chart.built_in();
         let files = |path: &PathBuf| ChartFiles {
             path: path.clone(),
@@ -187,7 +187,7 @@ impl Shelf {
 }
 
 /// Whether a release of a chart with another name still has the values of ours.
-fn suits_profile(chart: &Named, release: &str, values: &Node) -> bool {
+fn suits_profile(chart: &ChartReference, release: &str, values: &Node) -> bool {
     let is_pool = values.get("cluster").as_str().is_some();
     values.has("poolctl")
         || values.get("nodeGroups").as_map().is_some()

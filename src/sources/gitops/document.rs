@@ -7,14 +7,15 @@ use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::source::Source;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node, Value};
-use poolctl_planner::Pruner;
-use poolctl_planner::k8s::{GroupKind, api_group};
+use poolctl_planner::Release;
+use poolctl_planner::k8s::{GroupKind, Object, api_group};
 
 use super::variables::Variables;
 
 /// The lines that `helm get values` prints above the values.
 const HELM_HEADINGS: [&str; 2] = ["USER-SUPPLIED VALUES", "COMPUTED VALUES"];
 
+/// One YAML document of the input: values, or an object.
 #[derive(Clone)]
 pub struct Document {
     pub node: Node,
@@ -22,8 +23,8 @@ pub struct Document {
     pub number: Option<usize>,
     /// The folders that were built on the way to it; none for a document of a file.
     pub folders: Vec<PathBuf>,
-    /// What applies it, if it was built.
-    pub pruner: Option<Pruner>,
+    /// The release that applies it, if it was built.
+    pub release: Option<Arc<Release>>,
     /// What was substituted in it.
     pub variables: Arc<Variables>,
 }
@@ -31,10 +32,6 @@ pub struct Document {
 impl Document {
     pub fn is_object(&self) -> bool {
         is_object(&self.node)
-    }
-
-    pub fn is_built(&self) -> bool {
-        !self.folders.is_empty()
     }
 
     pub fn kind(&self) -> GroupKind<'_> {
@@ -47,6 +44,13 @@ impl Document {
 
     pub fn namespace(&self) -> &str {
         self.node.at("metadata.namespace").text()
+    }
+
+    /// It as an object that knows its release.
+    pub fn object(&self) -> Object {
+        let mut object = Object::parsed(self.node.clone(), "");
+        object.release.clone_from(&self.release);
+        object
     }
 
     pub fn spec(&self) -> &Node {
@@ -84,7 +88,7 @@ pub fn parse(source: &Arc<Source>, warnings: &mut Warnings) -> Result<Vec<Docume
 fn add(mut node: Node, number: Option<usize>, documents: &mut Vec<Document>) -> Result<()> {
     let is_list = is_object(&node) && node.get("kind").text().ends_with("List") && !node.get("items").is_empty();
     if !is_list {
-        documents.push(Document { node, number, folders: Vec::new(), pruner: None, variables: Arc::default() });
+        documents.push(Document { node, number, folders: Vec::new(), release: None, variables: Arc::default() });
         return Ok(());
     }
     let Value::List(items) = std::mem::take(node.entry("items")).value else {

@@ -4,40 +4,42 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use poolctl_base::diagnostic::{Error, Result};
+use poolctl_base::diagnostic::Result;
 use poolctl_base::parallel;
 use poolctl_base::source::SourceKind;
 use poolctl_base::yaml::Node;
-use poolctl_planner::Pruner;
+use poolctl_planner::deployer::Kustomization;
 use poolctl_planner::k8s::{GroupKind, ObjectKey};
+use poolctl_planner::{Form, Release};
 
 use super::document::{self, Document};
 use super::kinds::{self, APPLICATION, APPLICATION_SET, KUSTOMIZATION, RESOURCE_SET};
 use super::step::Step;
 use super::support::Support;
 use super::variables::{Others, Variables};
-use super::{Reader, application, resource};
-use crate::sources::inventory::{Content, Id, Item};
+use super::{Reader, application};
+use crate::sources::inventory::{Content, Declared};
 use crate::sources::{disk, kustomize};
+use poolctl_planner::ReleaseId;
 
-/// Every document that is applied, and what could not be followed.
+/// Every document that is applied, and the releases of the folders that hold them. Those have no objects yet.
 #[derive(Default)]
 pub(super) struct Followed {
     pub documents: Vec<Document>,
-    pub items: Vec<Item>,
+    pub releases: Vec<(Arc<Release>, Declared)>,
 }
 
 /// A folder that something applies, and how.
-pub(super) struct Sync {
-    /// The folders on the way to it, and then itself.
-    pub folders: Vec<PathBuf>,
+pub(super) struct Folder {
+    /// Its release, whose trail ends at the folder.
+    pub declared: Declared,
     pub way: Way,
     pub variables: Variables,
     /// The namespace of the objects that name none.
     pub namespace: String,
-    pub pruner: Pruner,
 }
 
+/// How a folder's files become objects.
 pub(super) enum Way {
     /// With these fields added to its kustomization.
     Kustomize(Node),
@@ -54,34 +56,36 @@ pub(super) fn all(reader: &Reader<'_>, given: Vec<Document>, folders: &[PathBuf]
         folders.iter().map(|folder| disk::normal(&relative(folder).unwrap_or(folder.clone()))).collect();
     let mut followed = Followed::default();
     followed.add(given, &Arc::new(reader.variables.clone()))?;
-    let start = |folder: &PathBuf| Sync {
-        folders: vec![folder.clone()],
-        way: Way::Kustomize(Node::map()),
-        variables: reader.variables.clone(),
-        namespace: String::new(),
-        pruner: Pruner::Flux,
+    let start = |folder: &PathBuf| {
+        let release = Release::new(ReleaseId::default(), Form::Objects, Arc::new(Kustomization(None)));
+        Folder {
+            declared: Declared::new(release, vec![folder.clone()], Content::Objects(Vec::new())),
+            way: Way::Kustomize(Node::map()),
+            variables: reader.variables.clone(),
+            namespace: String::new(),
+        }
     };
     followed.apply(reader, folders.iter().map(start).collect());
 
     let mut done: HashSet<ObjectKey> = HashSet::new();
     loop {
-        let (syncs, items) = next(reader, &followed.documents, &folders, &mut done)?;
-        if syncs.is_empty() && items.is_empty() {
+        let count = done.len();
+        let (applied, unread) = next(reader, &followed.documents, &folders, &mut done);
+        if done.len() == count {
             return Ok(followed);
         }
         // A folder that we were pointed at was built without knowing what applies it. Now that is known.
-        for sync in &syncs {
-            let is_replaced =
-                |homes: &[PathBuf]| homes.len() == 1 && sync.folders.len() <= 2 && homes.last() == sync.folders.last();
-            if folders.iter().any(|folder| Some(folder) == sync.folders.last()) {
+        for trail in applied.iter().map(|folder| &folder.declared.trail).filter(|trail| trail.len() <= 2) {
+            let is_replaced = |other: &[PathBuf]| other.len() == 1 && other.last() == trail.last();
+            if folders.iter().any(|folder| Some(folder) == trail.last()) {
                 followed.documents.retain(|document| !is_replaced(&document.folders));
-                followed
-                    .items
-                    .retain(|item| !(is_replaced(&item.homes) && matches!(item.content, Content::Failure(_))));
+                followed.releases.retain(|(release, declared)| {
+                    !is_replaced(&declared.trail) || release.deployer.resource().is_some()
+                });
             }
         }
-        followed.items.extend(items);
-        followed.apply(reader, syncs);
+        followed.releases.extend(unread.into_iter().map(|declared| (Arc::new(declared.release.clone()), declared)));
+        followed.apply(reader, applied);
     }
 }
 
@@ -106,19 +110,24 @@ impl Followed {
         Ok(())
     }
 
-    fn apply(&mut self, reader: &Reader<'_>, syncs: Vec<Sync>) {
-        let built: Vec<Result<Vec<Document>>> = parallel::map(syncs.iter().collect(), |sync| sync.build(reader));
-        for (sync, documents) in syncs.into_iter().zip(built) {
-            if let Err(error) = documents.and_then(|documents| self.add(documents, &Arc::new(sync.variables))) {
-                self.items.push(Item::new(Id::default(), sync.folders, Content::Failure(error)));
+    fn apply(&mut self, reader: &Reader<'_>, folders: Vec<Folder>) {
+        let build = |folder: Folder| {
+            let release = Arc::new(folder.declared.release.clone());
+            let documents = folder.build(reader, &release);
+            (folder, release, documents)
+        };
+        for (Folder { mut declared, variables, .. }, release, documents) in parallel::map(folders, build) {
+            if let Err(error) = documents.and_then(|documents| self.add(documents, &Arc::new(variables))) {
+                declared.content = Content::Failed(error);
             }
+            self.releases.push((release, declared));
         }
     }
 }
 
-impl Sync {
-    fn build(&self, reader: &Reader<'_>) -> Result<Vec<Document>> {
-        let folder = self.folders.last().map_or(Path::new(""), PathBuf::as_path);
+impl Folder {
+    fn build(&self, reader: &Reader<'_>, release: &Arc<Release>) -> Result<Vec<Document>> {
+        let folder = self.declared.trail.last().map_or(Path::new(""), PathBuf::as_path);
         let nodes = match &self.way {
             Way::Kustomize(edits) => kustomize::build(folder, edits, reader.disk)?,
             Way::Files { is_recursive } => {
@@ -140,8 +149,8 @@ impl Sync {
             Document {
                 node,
                 number: None,
-                folders: self.folders.clone(),
-                pruner: Some(self.pruner),
+                folders: self.declared.trail.clone(),
+                release: Some(release.clone()),
                 variables: Arc::default(),
             }
         };
@@ -155,7 +164,7 @@ fn next(
     documents: &[Document],
     starts: &[PathBuf],
     done: &mut HashSet<ObjectKey>,
-) -> Result<(Vec<Sync>, Vec<Item>)> {
+) -> (Vec<Folder>, Vec<Declared>) {
     let key = |document: &Document| document.kind().key(document.namespace(), document.name());
     let leads_on = |document: &&Document| {
         [KUSTOMIZATION, APPLICATION, APPLICATION_SET, RESOURCE_SET].contains(&document.kind())
@@ -163,7 +172,7 @@ fn next(
     };
     let mut waiting: Vec<&Document> = documents.iter().filter(leads_on).collect();
     if waiting.is_empty() {
-        return Ok((Vec::new(), Vec::new()));
+        return (Vec::new(), Vec::new());
     }
     let (support, root) = (Support::new(documents, reader.lookup), reader.root());
     // The variables of one Kustomization may come out of another, so those that lack some go last.
@@ -186,18 +195,26 @@ fn next(
         waiting.truncate(1);
     }
 
-    let (mut syncs, mut items) = (Vec::new(), Vec::new());
+    let (mut applied, mut unread) = (Vec::new(), Vec::new());
     for document in waiting {
         done.insert(key(document));
-        let mut step = Step { reader, support: &support, document, syncs: &mut syncs, unresolved: Vec::new() };
+        let mut step = Step {
+            reader,
+            support: &support,
+            document,
+            applied: &mut applied,
+            unread: &mut unread,
+            unresolved: Vec::new(),
+        };
         let result = match document.kind() {
             KUSTOMIZATION => step.kustomization(),
             APPLICATION => application::sources(document).iter().try_for_each(|source| step.application(source)),
             _ => step.generator(),
         };
-        let content = result.map_or_else(|error: Error| Content::Failure(error), |()| Content::Opaque(step.unresolved));
-        let id = Id { name: format!("{}/{}", document.kind().kind, document.name()), ..resource::id(document) };
-        items.push(Item::new(id, document.folders.clone(), content));
+        if let Err(error) = result {
+            let failed = step.declared(Content::Failed(error));
+            unread.push(failed);
+        }
     }
-    Ok((syncs, items))
+    (applied, unread)
 }

@@ -5,10 +5,10 @@ use poolctl_base::text;
 use poolctl_base::yaml::Node;
 use poolctl_planner::k8s::{GroupKind, names};
 
-use super::charts::Named;
+use super::charts::ChartReference;
 use super::document::Document;
 use super::kinds::FLUX_SOURCES;
-use super::resource::{self, Draft, prefixed};
+use super::resource::{self, PendingRelease, prefixed};
 use super::values_from::{self, Merged};
 use super::{Context, Outcome, flux_fields, support};
 use crate::values::{Resource, Unresolved};
@@ -36,35 +36,35 @@ pub(super) fn names(document: &Document) -> Resource {
 
 pub(super) fn read(document: &Document, context: &Context<'_>, warnings: &mut Warnings) -> Result<Option<Outcome>> {
     let spec = document.spec();
-    let mut draft = Draft {
+    let mut pending = PendingRelease {
         resource: names(document),
         chart: chart(document, context)?,
         beneath: Vec::new(),
         own: resource::own_layer(document)?,
     };
-    draft.resource.unresolved = document.variables.settle(&mut draft.own.values);
-    match values_from::merge(document, spec.get("valuesFrom"), draft.own.values.clone(), context.support) {
+    pending.resource.unresolved = document.variables.settle(&mut pending.own.values);
+    match values_from::merge(document, spec.get("valuesFrom"), pending.own.values.clone(), context.support) {
         Ok(Merged { beneath, inline, unresolved }) => {
             let is_covered = |one: &Unresolved| context.has_platform && one.is_presumed;
-            draft.resource.unresolved.extend(unresolved.into_iter().filter(|one| !is_covered(one)));
-            draft.beneath.push(beneath);
-            draft.own.values = inline;
+            pending.resource.unresolved.extend(unresolved.into_iter().filter(|one| !is_covered(one)));
+            pending.beneath.push(beneath);
+            pending.own.values = inline;
         }
         // Another application's faults are not ours to report.
-        Err(error) => return draft.finish(context)?.map_or(Ok(None), |_| Err(error)),
+        Err(error) => return pending.finish(context)?.map_or(Ok(None), |_| Err(error)),
     }
-    draft.resource.post_renderers = post_renderers(spec);
-    for renderer in &mut draft.resource.post_renderers {
-        draft.resource.unresolved.extend(document.variables.settle(renderer));
+    pending.resource.post_renderers = post_renderers(spec);
+    for renderer in &mut pending.resource.post_renderers {
+        pending.resource.unresolved.extend(document.variables.settle(renderer));
     }
     if !spec.get("kubeConfig").is_null() {
         let cluster = Unresolved::new(
             "the cluster that spec.kubeConfig names".to_owned(),
             support::fingerprint(spec.get("kubeConfig")),
         );
-        draft.resource.unresolved.push(cluster.presumed().quiet().help("plan each cluster with --live"));
+        pending.resource.unresolved.push(cluster.presumed().quiet().help("plan each cluster with --live"));
     }
-    let outcome = draft.finish(context)?;
+    let outcome = pending.finish(context)?;
     if outcome.is_some() {
         resource::warn_misplaced(document, "spec.values", warnings);
     }
@@ -81,7 +81,7 @@ fn post_renderers(spec: &Node) -> Vec<Node> {
     renderers
 }
 
-fn chart(document: &Document, context: &Context<'_>) -> Result<Named> {
+fn chart(document: &Document, context: &Context<'_>) -> Result<ChartReference> {
     let source = |holder: &Document, reference: &Node| {
         let namespace = reference.get("namespace").as_str().unwrap_or(holder.namespace());
         context.support.find(
@@ -97,19 +97,24 @@ fn chart(document: &Document, context: &Context<'_>) -> Result<Named> {
         _ if reference.is_null() => (document, document.spec().at("chart.spec")),
         _ => {
             let node = reference.get("name").clone();
-            return Ok(Named { name: node.text().to_owned(), source: reference.clone(), node, ..Named::default() });
+            return Ok(ChartReference {
+                name: node.text().to_owned(),
+                source: reference.clone(),
+                node,
+                ..ChartReference::default()
+            });
         }
     };
     let reference = spec.get("sourceRef");
     let found = source(holder, reference);
     let name = spec.get("chart").text();
-    let mut chart = Named {
+    let mut chart = ChartReference {
         name: name.to_owned(),
         source: vec![reference.clone(), flux_fields::revision_of(found)].into(),
         values_files: values_files(spec),
         may_lack_values_files: spec.get("ignoreMissingValuesFiles").as_bool() == Some(true),
         node: spec.get(if spec.has("version") { "version" } else { "chart" }).clone(),
-        ..Named::default()
+        ..ChartReference::default()
     };
     // From any other source, the chart is a path and its version is ignored.
     if matches!(reference.get("kind").text(), "HelmRepository" | "") {
@@ -139,17 +144,17 @@ fn values_files(spec: &Node) -> Vec<String> {
     files.filter_map(Node::as_str).map(str::to_owned).collect()
 }
 
-fn oci_chart(source: &Document) -> Named {
+fn oci_chart(source: &Document) -> ChartReference {
     let (url, revision) = (source.spec().get("url"), source.spec().get("ref"));
     let (repository, name) = url.text().trim_end_matches('/').rsplit_once('/').unwrap_or_default();
     // A digest wins over a range, and a range over a tag.
     let version = ["digest", "semver", "tag"].into_iter().map(|key| revision.get(key)).find(|node| !node.is_null());
-    Named {
+    ChartReference {
         name: name.to_owned(),
         version: version.map(support::text_of).unwrap_or_default(),
         repository: Some(repository.to_owned()),
         source: flux_fields::revision_of(Some(source)),
         node: version.unwrap_or(url).clone(),
-        ..Named::default()
+        ..ChartReference::default()
     }
 }

@@ -19,23 +19,22 @@ mod variables;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use charts::Shelf;
+pub use charts::ChartSources;
 pub use document::{Document, parse};
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::{encoding, text};
-use poolctl_planner::Pruner;
-use poolctl_planner::eks_anywhere;
-use poolctl_planner::k8s::Object;
+use poolctl_planner::deployer::Helm;
+use poolctl_planner::{Form, Release, ReleaseId, eks_anywhere};
 use resource::own_layer;
 use support::Support;
 pub use variables::Variables;
 
 use super::disk::Disk;
-use super::inventory::{Content, Described, Id, Inventory, Item};
+use super::inventory::{Content, Declared, Described, Inventory};
 use super::lookup::Lookup;
 use crate::render::profile::model::Overrides;
-use crate::values::{self, Layer, SetFlag, Unresolved};
+use crate::values::{self, Given, Layer, SetFlag, Unresolved};
 
 /// What a set of documents is read with.
 pub struct Reader<'a> {
@@ -43,7 +42,7 @@ pub struct Reader<'a> {
     pub lookup: &'a Lookup,
     /// The variables that the user gave.
     pub variables: &'a Variables,
-    pub shelf: &'a Shelf,
+    pub chart_sources: &'a ChartSources,
     /// A path in the repository from whose top Flux's and Argo CD's paths count.
     pub near: &'a Path,
 }
@@ -52,8 +51,8 @@ pub struct Reader<'a> {
 enum Outcome {
     /// The layers of a release, the lowest first.
     Release(Vec<Layer>),
-    Opaque {
-        id: Id,
+    Unread {
+        id: ReleaseId,
         unresolved: Vec<Unresolved>,
     },
 }
@@ -78,7 +77,7 @@ impl Reader<'_> {
         flags: &[SetFlag],
         warnings: &mut Warnings,
     ) -> Result<Inventory> {
-        let follow::Followed { documents, mut items } = follow::all(self, documents, folders)?;
+        let follow::Followed { documents, releases: mut of_folders } = follow::all(self, documents, folders)?;
         let resources = documents.iter().filter(|document| kinds::deploys(document.kind())).count();
         let is_eks_anywhere = |document: &Document| document.kind().group == eks_anywhere::GROUP;
         let is_cluster_file = documents.iter().any(is_eks_anywhere) && documents.iter().all(Document::is_object);
@@ -97,30 +96,36 @@ impl Reader<'_> {
         let has_platform = documents.iter().any(|document| !document.is_object() && document.node.has("_cluster"));
         let context = Context { reader: self, support: &support, has_platform, is_alone: resources == 1 };
 
-        let mut layers = Vec::new();
-        let mut homes = std::collections::HashMap::new();
+        let (mut layers, mut releases, mut cluster_file) = (Vec::new(), Vec::new(), Declared::manifest(Vec::new()));
+        let mut holders = std::collections::HashMap::new();
         for document in &documents {
             if !document.is_object() {
                 layers.push(own_layer(document)?);
                 continue;
             }
             if !kinds::deploys(document.kind()) {
-                if document.is_built() || is_eks_anywhere(document) {
-                    items.push(plain_object(document));
+                if let Some(release) = &document.release {
+                    let folder = of_folders.iter_mut().rev().find(|(other, _)| Arc::ptr_eq(release, other));
+                    folder.into_iter().for_each(|(_, declared)| add_object(document, declared));
+                } else if is_eks_anywhere(document) {
+                    add_object(document, &mut cluster_file);
                 } else if !kinds::supports(document.kind()) {
                     warnings.push(skipped(document));
                 }
                 continue;
             }
-            let mut add = |id, content| items.push(Item::new(id, document.folders.clone(), content));
+            let mut add = |id, unresolved, content| {
+                let release = resource::release_of(document, id, Form::Values);
+                releases.push(Declared { release, trail: document.folders.clone(), unresolved, content });
+            };
             match resource::read(document, &context, warnings) {
-                Err(error) => add(resource::id(document), Content::Failure(error)),
+                Err(error) => add(resource::id(document), Vec::new(), Content::Failed(error)),
                 Ok(outcomes) => {
                     for outcome in outcomes {
                         match outcome {
-                            Outcome::Opaque { id, unresolved } => add(id, Content::Opaque(unresolved)),
+                            Outcome::Unread { id, unresolved } => add(id, unresolved, Content::Unread),
                             Outcome::Release(own) => {
-                                homes.extend(
+                                holders.extend(
                                     own.last()
                                         .and_then(|layer| layer.resource.as_ref())
                                         .map(|found| (found.identity(), document)),
@@ -133,23 +138,32 @@ impl Reader<'_> {
             }
         }
 
-        if is_only_values || !homes.is_empty() {
+        if is_only_values || !holders.is_empty() {
             let read_file =
                 |name: &str| encoding::utf8(name, Disk::Working.bytes(Path::new(name), SourceKind::Values)?);
             for given in values::merge(layers, flags, &read_file)? {
-                let home = given.resource.as_ref().map(|found| homes[&found.identity()]);
-                let described = Described { given, overrides: Overrides::default(), chart: None };
-                let mut item = Item::new(described.id(), Vec::new(), Content::Release(Box::new(described)));
-                if let Some(document) = home {
-                    item.homes.clone_from(&document.folders);
-                    // Argo CD only renders with Helm, and applies the objects itself.
-                    item.pruner = (document.kind() == kinds::APPLICATION).then_some(Pruner::ArgoCd);
-                }
-                items.push(item);
+                let holder = given.resource.as_ref().map(|found| holders[&found.identity()]);
+                releases.push(declared_by(holder, given));
             }
         }
-        Ok(Inventory { items })
+        releases.extend(of_folders.into_iter().map(|(_, declared)| declared));
+        if !cluster_file.objects().is_empty() {
+            releases.push(cluster_file);
+        }
+        Ok(Inventory { releases })
     }
+}
+
+/// The release of some values, which stand in the resource `holder` if there is one.
+fn declared_by(holder: Option<&Document>, mut given: Given) -> Declared {
+    let unresolved = given.resource.as_mut().map(|found| std::mem::take(&mut found.unresolved)).unwrap_or_default();
+    let described = Described { given, overrides: Overrides::default(), chart: None };
+    let release = match holder {
+        Some(document) => resource::release_of(document, described.id(), Form::Values),
+        None => Release::new(described.id(), Form::Values, Arc::new(Helm)),
+    };
+    let trail = holder.map(|document| document.folders.clone()).unwrap_or_default();
+    Declared { release, trail, unresolved, content: Content::Values(Box::new(described)) }
 }
 
 /// The values that the documents of a file have themselves, without what they refer to.
@@ -189,14 +203,14 @@ fn skipped(document: &Document) -> Diagnostic {
     warning.at(document.node.get("kind").span()).help(WHAT_IS_TAKEN)
 }
 
-fn plain_object(document: &Document) -> Item {
+/// Adds a document to the objects that `declared` applies as they are.
+fn add_object(document: &Document, declared: &mut Declared) {
+    let Content::Objects(objects) = &mut declared.content else { return };
     let mut data = document.node.clone();
-    let unresolved = if kinds::is_cluster_api(document.kind().group) || document.kind().group == eks_anywhere::GROUP {
-        document.variables.settle(&mut data)
-    } else {
-        Vec::new()
-    };
-    let object = Object::default().rewritten(data);
-    let id = Id { namespace: object.namespace.clone(), name: object.name.clone() };
-    Item { pruner: document.pruner, ..Item::new(id, document.folders.clone(), Content::Object { object, unresolved }) }
+    if kinds::is_cluster_api(document.kind().group) || document.kind().group == eks_anywhere::GROUP {
+        let object = Some(document.kind().key(document.namespace(), document.name()));
+        let unresolved = document.variables.settle(&mut data).into_iter();
+        declared.unresolved.extend(unresolved.map(|one| Unresolved { object: object.clone(), ..one }));
+    }
+    objects.push(document.object().rewritten(data));
 }

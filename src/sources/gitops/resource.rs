@@ -4,16 +4,20 @@ use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::{Node, Value};
 
-use super::charts::{Choice, Named};
+use super::charts::{ChartReference, Choice};
 use super::document::{self, Document};
-use super::kinds::{APPLICATION, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
+use super::kinds::{
+    APPLICATION, APPLICATION_SET, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES, KUSTOMIZATION, RESOURCE_SET,
+};
 use super::support::Held;
 use super::values_from::PLATFORM_SECRET;
 use super::{Context, Outcome, application, helm_release, support};
 use crate::render::profile::Chart;
 use crate::sources::embedded;
-use crate::sources::inventory::Id;
 use crate::values::{self, Layer, LayerPlace, Resource, Unresolved};
+use poolctl_planner::deployer::{Application, Deployer, HelmRelease, Kustomization};
+use poolctl_planner::{Form, Release, ReleaseId};
+use std::sync::Arc;
 
 /// The releases of one resource. One that only leads to other documents has none.
 pub(super) fn read(document: &Document, context: &Context<'_>, warnings: &mut Warnings) -> Result<Vec<Outcome>> {
@@ -65,12 +69,23 @@ fn names(document: &Document) -> Resource {
     }
 }
 
-pub(super) fn id(document: &Document) -> Id {
+/// The release `id` of a document, with what applies it. Cozystack makes a HelmRelease of each of its own resources.
+pub(super) fn release_of(document: &Document, id: ReleaseId, form: Form) -> Release {
+    let resource = document.object();
+    let deployer: Arc<dyn Deployer> = match document.kind() {
+        KUSTOMIZATION | RESOURCE_SET => Arc::new(Kustomization(Some(resource))),
+        APPLICATION | APPLICATION_SET => Arc::new(Application(resource)),
+        _ => Arc::new(HelmRelease(resource)),
+    };
+    Release::new(id, form, deployer)
+}
+
+pub(super) fn id(document: &Document) -> ReleaseId {
     id_of(&names(document))
 }
 
-fn id_of(resource: &Resource) -> Id {
-    Id { namespace: resource.namespace.text().to_owned(), name: resource.release.text().to_owned() }
+fn id_of(resource: &Resource) -> ReleaseId {
+    ReleaseId { namespace: resource.namespace.text().to_owned(), name: resource.release.text().to_owned() }
 }
 
 pub(super) fn prefixed(prefix: &str, name: &Node) -> Node {
@@ -82,7 +97,7 @@ fn cozystack(document: &Document, context: &Context<'_>, warnings: &mut Warnings
     let mut own = own_layer(document)?;
     let mut resource = names(document);
     resource.unresolved = document.variables.settle(&mut own.values);
-    resource.files = resource.chart.and_then(|chart| context.reader.shelf.for_any_version(chart));
+    resource.files = resource.chart.and_then(|chart| context.reader.chart_sources.for_any_version(chart));
     let mut layers = Vec::new();
     // The platform gives this Secret to the HelmRelease that it makes of the resource.
     if !context.has_platform
@@ -119,14 +134,14 @@ fn release(resource: Resource, beneath: Vec<Node>, own: Layer) -> Outcome {
 }
 
 /// A release of a named chart, as far as it has been read.
-pub(super) struct Draft {
+pub(super) struct PendingRelease {
     pub resource: Resource,
-    pub chart: Named,
+    pub chart: ChartReference,
     pub beneath: Vec<Node>,
     pub own: Layer,
 }
 
-impl Draft {
+impl PendingRelease {
     fn values(&self) -> Node {
         let mut all = Node::map();
         for layer in self.beneath.iter().chain([&self.own.values]) {
@@ -137,8 +152,8 @@ impl Draft {
 
     /// Finds what renders it; nothing, if it has nothing to do with machines.
     pub fn finish(mut self, context: &Context<'_>) -> Result<Option<Outcome>> {
-        let (values, shelf) = (self.values(), context.reader.shelf);
-        let choice = shelf.choose(&self.chart, self.resource.release.text(), &values, context.reader.disk)?;
+        let (values, chart_sources) = (self.values(), context.reader.chart_sources);
+        let choice = chart_sources.choose(&self.chart, self.resource.release.text(), &values, context.reader.disk)?;
         let unread = self.chart.unresolved();
         // Where the chart is a guess, there is no telling which values it reads.
         let guessed = |unread: Unresolved| {
@@ -156,16 +171,16 @@ impl Draft {
             }
             Choice::Profile(chart) => {
                 self.resource.chart = chart.map(Chart::name);
-                let is_meant = self.chart.is_built_in() || values.has("poolctl") || shelf.is_overridden;
+                let is_meant = self.chart.is_built_in() || values.has("poolctl") || chart_sources.is_overridden;
                 self.resource.unresolved.push(if !is_meant {
                     guessed(unread).quiet()
-                } else if shelf.profile_is_like(&self.chart, &values) {
+                } else if chart_sources.profile_is_like(&self.chart, &values) {
                     unread.presumed().quiet()
                 } else {
                     unread.quiet()
                 });
             }
-            Choice::Missing | Choice::Unrelated if shelf.is_overridden && context.is_alone => {
+            Choice::Missing | Choice::Unrelated if chart_sources.is_overridden && context.is_alone => {
                 self.resource.unresolved.push(unread.presumed().quiet());
             }
             Choice::Missing => {
@@ -173,7 +188,7 @@ impl Draft {
                 let mut unresolved =
                     vec![guessed(Unresolved { fingerprint: unread.fingerprint.clone() + &patches, ..unread })];
                 unresolved.extend(self.resource.unresolved.iter().cloned().map(Unresolved::quiet));
-                return Ok(Some(Outcome::Opaque { id: id_of(&self.resource), unresolved }));
+                return Ok(Some(Outcome::Unread { id: id_of(&self.resource), unresolved }));
             }
             Choice::Unrelated => return Ok(None),
         }

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
+use crate::sources::inventory::{Content, Declared};
 use poolctl_base::diagnostic::Result;
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
-use poolctl_planner::Pruner;
 use poolctl_planner::k8s::GroupKind;
+use poolctl_planner::{Form, ReleaseId};
 
 use super::document::Document;
 use super::flux_fields::{patches, revision_of};
-use super::follow::{Sync, Way};
-use super::kinds::{APPLICATION, FLUX_SOURCES};
+use super::follow::{Folder, Way};
+use super::kinds::FLUX_SOURCES;
 use super::support::{self, Held, Support};
 use super::variables::{Others, Variables};
 use super::{Reader, application};
@@ -23,7 +24,10 @@ pub(super) struct Step<'a> {
     pub reader: &'a Reader<'a>,
     pub support: &'a Support<'a>,
     pub document: &'a Document,
-    pub syncs: &'a mut Vec<Sync>,
+    pub applied: &'a mut Vec<Folder>,
+    /// The releases that it leads to and that can't be seen.
+    pub unread: &'a mut Vec<Declared>,
+    /// What could not be resolved of the release that is being read.
     pub unresolved: Vec<Unresolved>,
 }
 
@@ -123,7 +127,7 @@ impl Step<'_> {
                 format!("what a plugin makes of {}", text::brief(path)),
                 support::fingerprint(source) + &self.reader.digest(&folder)?,
             );
-            self.unresolved.push(unread.at(source.get("path")).help("plan its output with --from and --to"));
+            self.give_up(unread.at(source.get("path")).help("plan its output with --from and --to"));
             return Ok(());
         }
         // What is not followed here must stay the same.
@@ -166,7 +170,7 @@ impl Step<'_> {
         }
         let what = format!("what the {} {} makes", self.document.kind().kind, text::brief(self.document.name()));
         let help = "save the resources that it makes, and plan those";
-        self.unresolved.push(Unresolved::new(what, fingerprint).at(self.document.node.at("metadata.name")).help(help));
+        self.give_up(Unresolved::new(what, fingerprint).at(self.document.node.at("metadata.name")).help(help));
         Ok(())
     }
 
@@ -174,15 +178,33 @@ impl Step<'_> {
     fn here(&mut self, revision: &Node, folder: PathBuf, way: Way, variables: Variables, namespace: &str) {
         let unread = Unresolved::new(format!("the source of {}", disk::name(&folder)), support::fingerprint(revision));
         self.unresolved.push(unread.presumed().quiet().help("plan between the two revisions of the source"));
-        let folders = [self.document.folders.clone(), vec![folder]].concat();
-        let pruner = if self.document.kind() == APPLICATION { Pruner::ArgoCd } else { Pruner::Flux };
-        self.syncs.push(Sync { folders, way, variables, namespace: namespace.to_owned(), pruner });
+        let mut declared = self.declared(Content::Objects(Vec::new()));
+        declared.trail.push(folder);
+        self.applied.push(Folder { declared, way, variables, namespace: namespace.to_owned() });
     }
 
     fn elsewhere(&mut self, path: &str, all_that_is_known: &Node) {
         let what = format!("the folder {} of another source", text::brief(if path.is_empty() { "." } else { path }));
         let unread =
             Unresolved::new(what, support::fingerprint(all_that_is_known)).at(self.document.node.at("metadata.name"));
-        self.unresolved.push(unread.quiet().help("plan it in its own repository"));
+        self.give_up(unread.quiet().help("plan it in its own repository"));
+    }
+
+    fn give_up(&mut self, why: Unresolved) {
+        self.unresolved.push(why);
+        let declared = self.declared(Content::Unread);
+        self.unread.push(declared);
+    }
+
+    /// The release that is being read.
+    pub fn declared(&mut self, content: Content) -> Declared {
+        let id = ReleaseId::new(&super::resource::id(self.document).namespace, self.document.name());
+        let release = super::resource::release_of(self.document, id, Form::Objects);
+        Declared {
+            release,
+            trail: self.document.folders.clone(),
+            unresolved: std::mem::take(&mut self.unresolved),
+            content,
+        }
     }
 }

@@ -7,6 +7,7 @@ use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
 
 use super::{CLUSTER_API, GroupKind, ObjectKey, api_group, is_cluster_scoped, keys, likely_group};
+use crate::Release;
 
 /// An object with its text and its data. Copies share both.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,8 @@ pub struct Object {
     pub verbatim: bool,
     /// The chart's file that a render of it stands for.
     pub file: Option<Cow<'static, str>>,
+    /// The release that deploys it. A live object has none, and shows its own by labels.
+    pub release: Option<Arc<Release>>,
     data: Arc<Node>,
 }
 
@@ -40,7 +43,7 @@ impl Object {
     /// This object with other data, written out anew.
     pub fn rewritten(&self, data: Node) -> Self {
         let text = yaml::to_file(&data);
-        Self { file: self.file.clone(), ..Self::parsed(data, &text) }
+        Self { file: self.file.clone(), release: self.release.clone(), ..Self::parsed(data, &text) }
     }
 
     /// This object with the string at `path` changed, and as far as can be no other byte.
@@ -54,7 +57,7 @@ impl Object {
             (yaml::load_text("", &text).ok()? == data).then_some(text)
         };
         match spliced() {
-            Some(text) => Self { verbatim: self.verbatim, file: self.file.clone(), ..Self::parsed(data, &text) },
+            Some(text) => Self { text: text.into(), verbatim: self.verbatim, ..self.rewritten(data) },
             None => self.rewritten(data),
         }
     }

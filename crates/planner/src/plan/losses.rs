@@ -38,15 +38,14 @@ impl Comparison<'_> {
     }
 
     pub fn fate(&self, object: &Object) -> Fate {
-        let key = object.key_in(&self.old.namespace);
+        let pruner = object.release.as_ref().and_then(|release| release.deployer.pruner());
         let live = self.state.objects.counterpart(object, &self.old.namespace);
         let copies = || [object].into_iter().chain(live);
-        let deploys =
-            |tool: &Pruner| self.old.pruners.get(&key) == Some(tool) || copies().any(|copy| tool.tracks(copy));
+        let deploys = |tool: &Pruner| pruner == Some(*tool) || copies().any(|copy| tool.tracks(copy));
         // `helm uninstall` heeds only the mark in the manifest that it stored, and an upgrade the live one too.
         let release = self.old.release_of(object);
         let is_uninstalled = !self.old.is_live()
-            && release.is_some_and(|release| !self.new.releases.values().any(|other| other == release));
+            && release.is_some_and(|release| !self.new.releases.iter().any(|other| other.helm_name() == Some(release)));
         let spares =
             |tool: Pruner| tool.spares(object) || (!is_uninstalled && live.is_some_and(|live| tool.spares(live)));
         let Some(marked) = Pruner::ALL.into_iter().find(|tool| spares(*tool)) else { return Fate::Deleted };

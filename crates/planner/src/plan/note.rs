@@ -66,7 +66,6 @@ pub enum Note {
     ControlPlaneCount,
     TopologyComesOrGoes,
     UpgradeHeld,
-    ExtensionsAreIgnored,
 
     // Versions. Each is said whether or not Cluster API stops it.
     SkipsMinor {
@@ -137,6 +136,4 @@ pub enum Note {
     /// The same, in a whole manifest that poolctl cannot add to.
     OldTemplateLeavesManifest,
     NotCompared(ObjectKey),
-    /// The values name no group, so the chart's default one appears.
-    DefaultGroupReturns,
 }

@@ -7,18 +7,22 @@ use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
 use poolctl_planner::k8s::state::State;
-use poolctl_planner::k8s::{self, CLUSTER, Object, Reference, Rendered, TALOS_TEMPLATE, names, sealed};
+use poolctl_planner::k8s::{self, CLUSTER, DEPLOYMENT, Object, Reference, Rendered, TALOS_TEMPLATE, names, sealed};
 
 use super::{Printer, Template};
 use crate::render::profile::Chart;
 use crate::render::profile::model::Release;
 
-/// Refuses a pool release whose MachineDeployment another release owns.
+/// Refuses a pool release whose MachineDeployment another release owns and has not let go. `adopt` protects a pool
+/// first, and gives it to its new release only after the old one has dropped it.
 pub fn check_ownership(release: &Release, state: &State) -> Result<()> {
     if release.target.chart != Chart::Pool {
         return Ok(());
     }
     let pool = &release.pools[0];
+    if state.objects.find(DEPLOYMENT, release.namespace(), &pool.object).is_some_and(Object::is_kept) {
+        return Ok(());
+    }
     let Some(owner) = state.other_owner(release.namespace(), &pool.object, release.name()) else { return Ok(()) };
     let message =
         format!("the pool {} belongs to the release {}, not to {}", pool.object, text::brief(owner), release.name());

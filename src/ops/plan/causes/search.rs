@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use poolctl_base::diagnostic::Error;
 use poolctl_base::yaml::{FieldPath, Node};
 
-use super::Blame;
+use super::experiment::Blame;
 use super::keys::{self, Key};
 use super::lab::{Direction, Effect, Lab};
 

@@ -4,11 +4,10 @@ use poolctl_base::secrecy::HIDDEN;
 use poolctl_base::yaml::{Node, go};
 use poolctl_planner::secrets::Secrets;
 
-use super::{PoolPlan, Side};
-use crate::ops::causes::Cause;
+use super::{Cause, PlanRow, Side};
 use crate::ops::secret_values::SecretValues;
 
-pub fn conceal(row: &mut PoolPlan) {
+pub fn conceal(row: &mut PlanRow) {
     let mut is_hidden = Vec::with_capacity(row.found.changes.len());
     for change in &mut row.found.changes {
         let secrets = Secrets::of(change.object.group_kind());
@@ -47,7 +46,7 @@ pub fn conceal(row: &mut PoolPlan) {
 }
 
 /// Hides the values that the sides took from Secrets.
-pub fn hide_values_of_secrets(rows: &mut [PoolPlan], sides: [&Side<'_>; 2]) {
+pub fn hide_values_of_secrets(rows: &mut [PlanRow], sides: [&Side<'_>; 2]) {
     let mut secrets = SecretValues::default();
     for side in sides.into_iter().filter(|side| !side.snapshot.is_live()) {
         side.recipes.iter().for_each(|recipe| secrets.add(recipe.given));

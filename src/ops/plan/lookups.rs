@@ -5,28 +5,28 @@ use std::sync::Arc;
 use poolctl_base::yaml::diff;
 use poolctl_chart::Unanswered;
 use poolctl_planner::k8s::Object;
-use poolctl_planner::plan::Note;
+use poolctl_planner::plan::{Note, Rows};
 use poolctl_planner::{Action, Gap};
 
-use super::Charted;
-use crate::ops::charts::{Draft, FIRST_CHANCE};
-use crate::ops::compare::PoolPlan;
+use super::recipe::Charted;
+use crate::ops::charts::{ChartRender, FIRST_CHANCE};
 
 /// With more changed values than this, one of them is taken to be hidden.
 const MOST_VALUES: usize = 30;
 
 /// Notes each lookup on the rows whose objects it can reach. It makes them `unknown` unless both sides surely get the
 /// same from it.
-pub fn doubt(rows: &mut [&mut PoolPlan], old: Option<Charted<'_>>, new: Charted<'_>) {
-    let Draft { release, output, objects, .. } = new.draft;
+pub fn doubt(rows: &mut Rows, old: Option<Charted<'_>>, new: Charted<'_>) {
+    let ChartRender { release, output, objects, .. } = new.render;
     if output.calls.unanswered.is_empty() {
         return;
     }
-    let (owners, documents) = (poolctl_planner::owners(objects, &release.namespace), new.draft.documents());
+    let (owners, documents) = (poolctl_planner::owners(objects, &release.namespace), new.render.documents());
     let mut has_hidden_change = None;
-    for row in rows {
+    for id in poolctl_planner::owner_ids(objects, &release.namespace) {
+        let Some(found) = rows.get_mut(&id) else { continue };
         // A topology's rows have no objects of their own, so any of Cluster API's may bear on them.
-        let own: Vec<&Object> = match owners.get(&row.id) {
+        let own: Vec<&Object> = match owners.get(&id) {
             Some(owner) => owner.links().filter_map(|link| link.object).chain([owner.object]).collect(),
             None => objects.iter().filter(|object| object.is_of_cluster_api()).collect(),
         };
@@ -38,26 +38,27 @@ pub fn doubt(rows: &mut [&mut PoolPlan], old: Option<Charted<'_>>, new: Charted<
             let note = Note::Gap(Gap {
                 namespace: release.namespace.clone(),
                 release: release.name.clone(),
-                owners: vec![row.id.name.clone()],
+                owners: vec![id.name.clone()],
                 what: format!("nothing answered the lookup of {} at {}", lookup.query, lookup.span),
                 remedy: "pass --live, or --state with that kind in it".to_owned(),
             });
             // No answer could make these worse.
-            let is_settled = matches!(row.action(), Action::Create | Action::Roll | Action::Delete);
+            let is_settled = matches!(found.action(), Action::Create | Action::Roll | Action::Delete);
             let is_alike = |old: Charted<'_>| {
-                asks_alike(old.draft, lookup) && !*has_hidden_change.get_or_insert_with(|| hides_change(old.draft, new))
+                asks_alike(old.render, lookup)
+                    && !*has_hidden_change.get_or_insert_with(|| hides_change(old.render, new))
             };
             if is_settled || old.is_some_and(is_alike) {
-                row.found.note(note);
+                found.note(note);
             } else {
-                row.found.add(Action::Unknown, note);
+                found.add(Action::Unknown, note);
             }
         }
     }
 }
 
 /// Whether the old side asks the same, from templates with the same text.
-fn asks_alike(old: &Draft, lookup: &Unanswered) -> bool {
+fn asks_alike(old: &ChartRender, lookup: &Unanswered) -> bool {
     old.output.calls.unanswered.iter().any(|earlier| {
         earlier.query == lookup.query
             && earlier.span.source.text == lookup.span.source.text
@@ -66,8 +67,8 @@ fn asks_alike(old: &Draft, lookup: &Unanswered) -> bool {
 }
 
 /// Whether some changed value leaves no trace in the render, and so may matter only once a lookup finds something.
-fn hides_change(old: &Draft, new: Charted<'_>) -> bool {
-    let release = &new.draft.release;
+fn hides_change(old: &ChartRender, new: Charted<'_>) -> bool {
+    let release = &new.render.release;
     if Arc::ptr_eq(&old.release.chart, &release.chart) && old.release.given.values == release.given.values {
         return false;
     }
@@ -81,7 +82,7 @@ fn hides_change(old: &Draft, new: Charted<'_>) -> bool {
             *slot = change.old.clone();
         }
         let trial = release.chart.render(&values, &release.install(new.cluster, FIRST_CHANCE));
-        trial.is_ok_and(|trial| trial.prints_like(&new.draft.output))
+        trial.is_ok_and(|trial| trial.prints_like(&new.render.output))
     };
     changes.len() > MOST_VALUES || changes.iter().filter(|change| !change.path.is_within("poolctl")).any(is_hidden)
 }

@@ -1,8 +1,19 @@
-//! Gives each row of a plan its causes, one release at a time.
+//! The causes step: the values and the lines of a chart behind each row, one release at a time.
+
+mod experiment;
+mod infer;
+mod keys;
+mod lab;
+mod lines;
+mod search;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+pub use experiment::Cause;
+use experiment::Past;
+use lab::{Lab, Subject};
+use poolctl_base::change::Change;
 use poolctl_base::diagnostic::Result;
 use poolctl_base::parallel;
 use poolctl_base::yaml::{self, FieldPath, Node};
@@ -11,10 +22,8 @@ use poolctl_planner::k8s::{self, Objects};
 use poolctl_planner::plan::{Note, Planner};
 use poolctl_planner::{Action, OwnerId, Snapshot};
 
-use super::charts::Charted;
-use super::side::{self, Recipe};
-use super::{PoolPlan, Side};
-use crate::ops::causes::{self, Cause, Lab, Past, Subject};
+use super::recipe::Charted;
+use super::{PlanRow, Recipe, Side, chance, side};
 use crate::render::Declaration;
 
 /// The renders that finding causes may take: for one release, and for all of a fleet together.
@@ -23,11 +32,11 @@ const MOST_RENDERS_IN_ALL: usize = 3000;
 /// What each release gets, however many there are.
 const FEWEST_RENDERS: usize = 12;
 
-pub struct Sides<'a> {
-    pub old: &'a Side<'a>,
-    pub new: &'a Side<'a>,
-    pub state: &'a State,
-    pub planner: &'a Planner<'a>,
+/// Plans a release again with other values, against the same old side.
+struct Replanner<'a> {
+    sides: &'a Change<Side<'a>>,
+    state: &'a State,
+    planner: Planner<'a>,
 }
 
 /// The numbers of the recipes that render a row on each side.
@@ -37,12 +46,12 @@ struct Pairing {
     new: Option<usize>,
 }
 
-pub fn add_causes(rows: &mut [PoolPlan], sides: &Sides<'_>) {
+pub fn add(rows: &mut [PlanRow], sides: &Change<Side<'_>>, state: &State) {
     let (old_recipes, new_recipes) = (by_owner(&sides.old.recipes), by_owner(&sides.new.recipes));
-    let mut groups: BTreeMap<Pairing, Vec<&mut PoolPlan>> = BTreeMap::new();
+    let mut groups: BTreeMap<Pairing, Vec<&mut PlanRow>> = BTreeMap::new();
     for row in rows.iter_mut().filter(|row| row.action() != Action::None) {
         if row.found.has_written_fields {
-            row.causes = causes::of_written_fields(&row.found.changes);
+            row.causes = experiment::of_written_fields(&row.found.changes);
             continue;
         }
         let owner = (row.id.namespace.as_str(), row.id.name.as_str());
@@ -53,13 +62,18 @@ pub fn add_causes(rows: &mut [PoolPlan], sides: &Sides<'_>) {
         return;
     }
     let budget = (MOST_RENDERS_IN_ALL / groups.len()).clamp(FEWEST_RENDERS, MOST_RENDERS);
+    let replanner = Replanner { sides, state, planner: Planner::new(&sides.old.snapshot, state) };
     parallel::map(groups.into_iter().collect(), |(pairing, mut rows)| {
         let old = pairing.old.map(|number| &sides.old.recipes[number]);
         match (old, pairing.new.map(|number| &sides.new.recipes[number])) {
             (old, Some(new)) => {
                 name_declarations(new, Action::Create, &mut rows);
                 rows.retain(|row| !row.found.changes.is_empty());
-                sides.experiment(old, new, &mut rows, budget);
+                replanner.experiment(old, new, &mut rows, budget);
+                if let Some(chart) = new.chart {
+                    rows.iter_mut().for_each(|row| chance::explain(row, chart.render));
+                    lines::locate(&mut rows, sides.old.chart_like(new), chart);
+                }
             }
             (Some(old), None) => name_declarations(old, Action::Delete, &mut rows),
             (None, None) => {}
@@ -75,20 +89,20 @@ fn by_owner<'a>(recipes: &'a [Recipe<'_>]) -> HashMap<(&'a str, &'a str), usize>
     numbers
 }
 
-fn declarations(recipe: &Recipe<'_>, values: &Node, rows: &[&mut PoolPlan]) -> Vec<Option<Declaration>> {
+fn declarations(recipe: &Recipe<'_>, values: &Node, rows: &[&mut PlanRow]) -> Vec<Option<Declaration>> {
     let names: Vec<&str> = rows.iter().map(|row| row.id.name.as_str()).collect();
     recipe.renderer.declarations(values, &names)
 }
 
 /// For a pool that appears or goes, the cause is the key that declares it.
-fn name_declarations(recipe: &Recipe<'_>, action: Action, rows: &mut [&mut PoolPlan]) {
+fn name_declarations(recipe: &Recipe<'_>, action: Action, rows: &mut [&mut PlanRow]) {
     if !rows.iter().any(|row| row.action() == action) {
         return;
     }
     let values = recipe.renderer.complete(recipe.given);
     let declarations = declarations(recipe, &values, rows);
     for (row, declaration) in rows.iter_mut().zip(declarations) {
-        let Some(Declaration { path, name, is_fallback }) = declaration else { continue };
+        let Some(Declaration { path, name, note }) = declaration else { continue };
         if row.action() != action {
             continue;
         }
@@ -96,14 +110,14 @@ fn name_declarations(recipe: &Recipe<'_>, action: Action, rows: &mut [&mut PoolP
         let name = Node { origin, ..name.into() };
         let (from, to) = if action == Action::Create { (Node::default(), name) } else { (name, Node::default()) };
         row.causes.push(Cause::new(action, path, from, to));
-        if is_fallback && action == Action::Create {
-            row.found.note(Note::DefaultGroupReturns);
+        if let Some(why) = note.filter(|_| action == Action::Create) {
+            row.found.note(Note::Rule(why));
         }
     }
 }
 
-impl Sides<'_> {
-    fn experiment(&self, old: Option<&Recipe<'_>>, new: &Recipe<'_>, rows: &mut [&mut PoolPlan], budget: usize) {
+impl Replanner<'_> {
+    fn experiment(&self, old: Option<&Recipe<'_>>, new: &Recipe<'_>, rows: &mut [&mut PlanRow], budget: usize) {
         if rows.is_empty() {
             return;
         }
@@ -120,12 +134,12 @@ impl Sides<'_> {
                 let old_values = new.renderer.complete(old.given);
                 let mut whole = lone_pools(old, &old_values, new);
                 whole.extend(lone_pools(new, &values, old));
-                causes::by_experiment(
+                experiment::by_experiment(
                     &mut lab,
                     &Past { values: &old_values, whole: &whole, renderer: other_renderer(old, new) },
                 )
             }
-            None => causes::by_inference(&mut lab),
+            None => experiment::by_inference(&mut lab),
         };
         for (row, causes) in rows.iter_mut().zip(found) {
             row.causes.extend(causes);
@@ -134,7 +148,7 @@ impl Sides<'_> {
 
     /// What `recipe` gives for other values.
     fn rendered(&self, recipe: &Recipe<'_>, values: &Node) -> Result<Snapshot> {
-        let known = [&self.new.snapshot.objects, &self.old.snapshot.objects];
+        let known = [&self.sides.new.snapshot.objects, &self.sides.old.snapshot.objects];
         let mut objects = k8s::parse_beside(&recipe.renderer.render(values)?, &known)?;
         if recipe.keeps_names {
             objects = poolctl_planner::keep_names(objects, self.state, &recipe.namespace);
@@ -153,8 +167,8 @@ fn lone_pools(recipe: &Recipe<'_>, values: &Node, other: &Recipe<'_>) -> Vec<Fie
 fn other_renderer(old: &Recipe<'_>, new: &Recipe<'_>) -> Option<Cause> {
     // Two charts can differ under one name and version, and so can two renders of a chart that asks for chance.
     let may_differ = new.chart.is_some_and(|new| {
-        let is_same = |old: Charted<'_>| Arc::ptr_eq(&old.draft.release.chart, &new.draft.release.chart);
-        new.draft.second.is_some() || !old.chart.is_some_and(is_same)
+        let is_same = |old: Charted<'_>| Arc::ptr_eq(&old.render.release.chart, &new.render.release.chart);
+        new.render.second.is_some() || !old.chart.is_some_and(is_same)
     });
     let (old, new) = (old.renderer.label(), new.renderer.label());
     if old == new && !may_differ {

@@ -3,21 +3,17 @@
 //! Nothing here knows a chart's keys, so it serves every renderer. The verdict is settled before
 //! this starts, and so never depends on how far the search gets.
 
-mod infer;
-mod keys;
-mod lab;
-mod search;
-
 use std::collections::BTreeMap;
 
-use keys::Key;
-use lab::{Direction, Effect};
-pub use lab::{Lab, Subject};
 use poolctl_base::yaml::{FieldPath, Node};
 use poolctl_planner::Action;
 use poolctl_planner::plan::Finding;
-use search::Search;
 use serde::Serialize;
+
+use super::infer;
+use super::keys::{self, Key};
+use super::lab::{Direction, Effect, Lab};
+use super::search::Search;
 
 /// A value behind a change.
 #[derive(Clone, Debug, Serialize)]
@@ -76,7 +72,7 @@ pub struct Past<'a> {
 }
 
 /// The keys that were found, and the changes that each bears on.
-type Blame = BTreeMap<FieldPath, Effect>;
+pub type Blame = BTreeMap<FieldPath, Effect>;
 
 /// The causes of changed fields that the user wrote: each is its own.
 pub fn of_written_fields(changes: &[Finding]) -> Vec<Cause> {

@@ -8,7 +8,7 @@ use poolctl_planner::k8s::{Object, QUOTA, quantity};
 use poolctl_planner::plan::Machines;
 use serde::Serialize;
 
-use super::PoolPlan;
+use super::PlanRow;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Totals {
@@ -45,7 +45,7 @@ pub struct Quota {
 }
 
 impl Peak {
-    fn add(&mut self, row: &PoolPlan) {
+    fn add(&mut self, row: &PlanRow) {
         let (found, size) = (&row.found, row.found.size);
         let vms = u64::from(found.surge.vms.unwrap_or(0)) + u64::from(found.machines.added);
         let amount = |each: Option<f64>| (each.unwrap_or(0.0) * vms as f64).ceil() as u64;
@@ -59,7 +59,7 @@ impl Peak {
 }
 
 impl Totals {
-    pub fn of(rows: &[PoolPlan], state: &State) -> Self {
+    pub fn of(rows: &[PlanRow], state: &State) -> Self {
         let mut totals = Self::default();
         let mut in_pods: BTreeMap<&str, Peak> = BTreeMap::new();
         for row in rows {

@@ -7,31 +7,34 @@ use std::collections::HashMap;
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 
-use super::unit::{self, Unit};
+use super::{RenderedBy, Rendering};
 use crate::render::profile::model::Target;
 use crate::values;
 
 /// Migrates each release that the old side has under an earlier profile.
-pub fn migrate_all(old: &[Unit<Target>], new: Vec<Unit<Target>>, warnings: &mut Warnings) -> Vec<Unit<Target>> {
-    let earlier: HashMap<_, _> = old.iter().filter_map(|unit| Some((&unit.id, unit.release()?))).collect();
-    unit::advance(new, warnings, |target, id, _, warnings| match earlier.get(id) {
-        Some(old) => migrate(old, target, warnings),
-        None => Ok(target),
-    })
+pub fn migrate_all(old: &[Rendering], new: &mut [Rendering], warnings: &mut Warnings) {
+    let earlier: HashMap<_, _> = old.iter().filter_map(|one| Some((&one.declared.release.id, one.target()?))).collect();
+    super::each(new, warnings, |rendering, warnings| {
+        if let (Some(old), RenderedBy::Waiting(new)) = (earlier.get(&rendering.declared.release.id), &mut rendering.by)
+        {
+            migrate(old, new, warnings)?;
+        }
+        Ok(())
+    });
 }
 
-/// `new` as it will be after the platform's migration from `old`, the same release before.
-fn migrate(old: &Target, new: Target, warnings: &mut Warnings) -> Result<Target> {
+/// Makes `new` what it will be after the platform's migration from `old`, the same release before.
+fn migrate(old: &Target, new: &mut Target, warnings: &mut Warnings) -> Result<()> {
     let pins = new.profile.chart.as_ref().is_some_and(|chart| chart.pins_merged_groups);
     if !pins || new.has_fallback_groups {
-        return Ok(new);
+        return Ok(());
     }
     let (written_before, written_now) = (old.given.values.get("nodeGroups"), new.given.values.get("nodeGroups"));
     // A group that the old values wrote and the new ones don't is one that the user takes out.
     let merged = old.profile.defaults.cluster.get("nodeGroups").entries();
     let lost: Vec<_> = merged.filter(|(name, _)| !written_before.has(name) && !written_now.has(name)).collect();
     if lost.is_empty() || written_now.is_empty() {
-        return Ok(new);
+        return Ok(());
     }
 
     let is_migrated = new.given.resource.as_ref().is_some_and(|resource| resource.is_application);
@@ -54,5 +57,8 @@ fn migrate(old: &Target, new: Target, warnings: &mut Warnings) -> Result<Target>
         values::fill_defaults(&mut pinned, &new.profile.defaults.group);
         values.entry("nodeGroups").set(name, pinned);
     }
-    if is_migrated { new.with(values, new.profile.name, warnings) } else { Ok(new) }
+    if is_migrated {
+        *new = new.with(values, new.profile.name, warnings)?;
+    }
+    Ok(())
 }
