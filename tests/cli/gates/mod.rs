@@ -3,11 +3,7 @@
 mod flags;
 mod live;
 mod losses;
-mod owners;
-mod patches;
-mod providers;
 mod secrets;
-mod topology;
 
 use serde_json::Value;
 

@@ -15,6 +15,8 @@ mod scaling;
 mod skew;
 mod surge;
 mod templates;
+#[cfg(test)]
+mod tests;
 pub(super) mod topology;
 mod unattached;
 

@@ -1,6 +1,6 @@
 //! What an edit does to each sort of machine owner.
 
-use super::{Manifest, check, plan, run, verdicts};
+use super::{Action, Manifest, Note, check, plan, plan_live, row, verdicts};
 
 #[test]
 fn a_control_plane_rolls_for_its_configuration() {
@@ -151,7 +151,8 @@ fn versions_that_cluster_api_refuses_or_waits_for_are_blocked() {
         ],
     );
     check(&old.with(&workers("v1.29.0")), &[(&plane("v1.33.0"), "farm-masters=roll farm-workers=blocked")]);
-    plan(&old, &old.with(&plane("v1.32.1")), "").ok().says(&["downgrade"]);
+    let lowered = row(plan(&old, &old.with(&plane("v1.32.1"))), "masters");
+    assert!(matches!(lowered.notes[..], [Note::Downgrade { .. }]));
 }
 
 #[test]
@@ -171,9 +172,8 @@ fn a_secret_that_a_template_reads_counts_by_the_key_that_is_read() {
 fn a_pause_is_said_wherever_it_is_set() {
     for pause in ["Cluster spec>paused true", "MachineDeployment metadata>annotations>cluster.x-k8s.io/paused ''"] {
         let old = Manifest::cluster().with(pause);
-        let done = plan(&old, &old.with("MachineDeployment spec>template>spec>failureDomain b"), "-o json")
-            .says(&["is paused"]);
-        assert_eq!(verdicts(&done), "farm-workers=roll");
+        let found = row(plan(&old, &old.with("MachineDeployment spec>template>spec>failureDomain b")), "workers");
+        assert_eq!((found.action(), found.notes), (Action::Roll, vec![Note::Paused]));
     }
 }
 
@@ -181,14 +181,12 @@ fn a_pause_is_said_wherever_it_is_set() {
 fn a_fixed_count_beside_an_autoscaler_takes_away_what_that_may_have_added() {
     let key = "MachineDeployment metadata>annotations>cluster.x-k8s.io/cluster-api-autoscaler-node-group";
     let pinned = Manifest::cluster().with(&format!("{key}-min-size '2'\n{key}-max-size '9'"));
-    let removed =
-        |edit: &str| plan(&pinned, &pinned.with(edit), "-o json").pool("workers")["machines"]["removed"].take();
+    let removed = |edit: &str| row(plan(&pinned, &pinned.with(edit)), "workers").machines.removed;
     assert_eq!(removed("MachineDeployment spec>replicas 5"), 4);
     assert_eq!(removed("MachineDeployment spec>replicas 7"), 0);
-    let live = pinned.installed_as("own").with("MachineDeployment spec>replicas 8");
-    let done = run(&live, &pinned, "plan own -n team --state old.yaml --to new.yaml -o json")
-        .says(&["removes 2 machines of 8"]);
-    assert_eq!(verdicts(&done), "farm-workers=shrink");
+    let rows = plan_live(&pinned.installed().with("MachineDeployment spec>replicas 8"), &pinned);
+    assert_eq!(verdicts(&rows), "farm-workers=shrink");
+    assert_eq!(row(rows, "workers").notes, [Note::ResetsAutoscaler { to: 6, removes: 2 }]);
 }
 
 #[test]
@@ -240,15 +238,12 @@ fn the_field_behind_a_shrink_is_the_count_and_growth_is_counted_from_it() {
     let key = "MachineDeployment metadata>annotations>cluster.x-k8s.io/cluster-api-autoscaler-node-group";
     let old = Manifest::cluster();
     let fewer = old.with("MachineDeployment spec>replicas 4\nMachineDeployment spec>minReadySeconds 9");
-    let changes = plan(&old, &fewer, "-o json").pool("workers")["changes"].take();
-    let actions: Vec<_> =
-        changes.as_array().unwrap().iter().map(|change| [&change["field"], &change["action"]]).collect();
-    assert_eq!(actions, [["spec.replicas", "shrink"], ["spec.minReadySeconds", "update"]]);
+    let changes = row(plan(&old, &fewer), "workers").changes;
+    let actions: Vec<String> =
+        changes.iter().map(|change| format!("{} {}", change.field, change.action.word())).collect();
+    assert_eq!(actions, ["spec.replicas shrink", "spec.minReadySeconds update"]);
     let pinned = old.with(&format!("{key}-min-size '2'\n{key}-max-size '9'"));
-    assert_eq!(
-        plan(&pinned, &pinned.with("MachineDeployment spec>replicas 8"), "-o json").json()["totals"]["added"],
-        2
-    );
+    assert_eq!(row(plan(&pinned, &pinned.with("MachineDeployment spec>replicas 8")), "workers").machines.added, 2);
 }
 
 #[test]
@@ -277,6 +272,8 @@ fn what_excuses_a_count_or_a_quantity_excuses_no_other_field() {
 #[test]
 fn a_field_that_no_schema_has_is_unknown_when_it_goes_unless_a_server_wrote_it() {
     let (old, new) = (Manifest::cluster().with("MachineDeployment spec>colour red"), Manifest::cluster());
-    plan(&old, &new, "--deny roll").exits(1).says(&["no such field"]);
-    assert!(!plan(&old.installed_as("own"), &new, "").out.contains("no such field"));
+    let says_so =
+        |old| row(plan(old, &new), "workers").notes.iter().any(|note| matches!(note, Note::NoSuchField { .. }));
+    assert!(says_so(&old));
+    assert!(!says_so(&old.installed()));
 }

@@ -1,6 +1,6 @@
 //! Clusters that are made from a ClusterClass.
 
-use super::{Manifest, check, plan, verdicts};
+use super::{Manifest, between, check};
 
 const ALL_ROLL: &str = "lab-back=roll lab-control-plane=roll lab-front=roll";
 const FRONT: &str = "Cluster spec>topology>workers>machineDeployments>0";
@@ -82,7 +82,7 @@ fn an_edit_of_the_class_reaches_its_clusters() {
 
 #[test]
 fn a_class_without_its_clusters_is_unknown() {
-    let alone = Manifest::topology().with("Cluster").and(&Manifest::cluster().with("KubeadmConfigTemplate").text());
+    let alone = Manifest::topology().with("Cluster");
     check(&alone, &[("ClusterClass spec>patches>0", "basic=unknown"), ("ClusterClass metadata>labels>a b", "")]);
 }
 
@@ -124,10 +124,10 @@ fn settings_that_free_held_machines_or_mark_them_are_not_updates() {
 fn a_class_or_a_topology_on_one_side_alone_is_unknown() {
     let whole = Manifest::topology().with("ClusterClass spec>variables");
     let all_unknown = "lab-back=unknown lab-control-plane=unknown lab-front=unknown";
-    assert_eq!(verdicts(&plan(&Manifest(whole.0[..1].to_vec()), &whole, "-o json")), all_unknown);
+    assert_eq!(between(&Manifest(whole.0[..1].to_vec()), &whole), all_unknown);
     let plain = Manifest::cluster();
     let with_topology = plain.with("Cluster spec>topology {class: basic, version: v1.32.6}");
-    assert!(verdicts(&plan(&plain, &with_topology, "-o json")).starts_with("farm=unknown"));
+    assert!(between(&plain, &with_topology).starts_with("farm=unknown"));
     check(&plain, &[("Cluster spec>infrastructureRef", "farm=blocked")]);
 }
 

@@ -1,6 +1,6 @@
 //! Providers' rules that hold only for some changes, and what a cloud does about a MachinePool.
 
-use super::{Manifest, check, plan};
+use super::{Action, Manifest, check, plan, row};
 
 const GROUP: &str = "AWSManagedMachinePool spec";
 const MANAGED_OUTSIDE: &str = "MachinePool metadata>annotations>cluster.x-k8s.io/replicas-managed-by external";
@@ -46,7 +46,7 @@ fn a_count_that_the_cloud_sets_is_bounded_by_the_clouds_own_limits() {
     let (fewer, lower_limit) = ("MachinePool spec>replicas 1", format!("{GROUP}>scaling>maxSize 5"));
     let managed = Manifest::cluster().with(MANAGED_OUTSIDE);
     check(&managed, &[(fewer, "farm-managed=update")]);
-    assert_eq!(plan(&managed, &managed.with(&lower_limit), "-o json").pool("managed")["action"], "shrink");
+    assert_eq!(row(plan(&managed, &managed.with(&lower_limit)), "managed").action(), Action::Shrink);
 
     let unbounded = Manifest::cluster().with(&format!("{GROUP}>scaling"));
     check(&unbounded, &[(fewer, "farm-managed=shrink")]);
@@ -55,7 +55,7 @@ fn a_count_that_the_cloud_sets_is_bounded_by_the_clouds_own_limits() {
     let key = "MachinePool metadata>annotations>cluster.x-k8s.io/cluster-api-autoscaler-node-group";
     let autoscaled =
         Manifest::cluster().with(&format!("MachinePool spec>replicas\n{key}-min-size '1'\n{key}-max-size '7'"));
-    assert_eq!(plan(&autoscaled, &autoscaled.with(&lower_limit), "-o json").pool("managed")["machines"]["removed"], 2);
+    assert_eq!(row(plan(&autoscaled, &autoscaled.with(&lower_limit)), "managed").machines.removed, 2);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_talos_template_that_one_side_lacks_is_unknown() {
             ),
         ],
     );
-    assert_eq!(plan(&whole.with("TalosConfigTemplate"), &whole, "-o json").pool("workers")["action"], "unknown");
+    assert_eq!(row(plan(&whole.with("TalosConfigTemplate"), &whole), "workers").action(), Action::Unknown);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A ClusterClass's patches, as far as poolctl works them out.
 
-use super::{Manifest, check, plan, verdicts};
+use super::{Manifest, between, check};
 
 const WORKERS_ROLL: &str = "lab-back=roll lab-front=roll";
 const WORKERS_UNKNOWN: &str = "lab-back=unknown lab-front=unknown";
@@ -12,10 +12,6 @@ const OF_WORKERS: &str = "{apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind:
 fn patched(selector: &str, operation: &str, more: &str) -> Manifest {
     let definition = format!("{{selector: {selector}, jsonPatches: [{operation}]}}");
     Manifest::topology().with(&format!("ClusterClass spec>patches [{{name: a, definitions: [{definition}], {more}}}]"))
-}
-
-fn between(old: &Manifest, new: &Manifest) -> String {
-    verdicts(&plan(old, new, "-o json"))
 }
 
 #[test]
