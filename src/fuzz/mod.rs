@@ -1,5 +1,6 @@
 //! What the fuzzers in `tests/fuzz` run. Each function takes any bytes, and panics only on a bug.
 
+use poolctl_base::duration;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node};
 use poolctl_base::{diagnostic, encoding};
@@ -55,7 +56,7 @@ pub fn set(bytes: &[u8]) -> Option<()> {
 /// Quantities stay finite through the chart's arithmetic, and every hint is a quantity.
 pub fn quantities(bytes: &[u8]) -> Option<()> {
     let (first, second) = str::from_utf8(bytes).ok()?.split_once(' ')?;
-    quantity::seconds(first);
+    duration::seconds(first);
     assert!(quantity::respellings(first).iter().all(|guess| quantity::parse(guess).is_some()));
     let (a, b) = quantity::parse(first).zip(quantity::parse(second))?;
     assert!(quantity::add(a, b).is_finite() && quantity::mul(a, b).is_finite());

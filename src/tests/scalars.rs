@@ -55,7 +55,7 @@ fn quantities_and_durations_are_strict() {
     assert_eq!(["4Gi", "500m", "1e3", "1E"].map(quantity::parse), [4_294_967_296.0, 0.5, 1000.0, 1e18].map(Some));
     assert_eq!(["", "Gi", "4GB", "inf", "1e3Gi", "9Ei", "1e999"].map(quantity::parse), [None; 7]);
     assert_eq!(
-        ["1h30m", "1.5s", "600", "-5m", "m"].map(quantity::seconds),
+        ["1h30m", "1.5s", "600", "-5m", "m"].map(poolctl_base::duration::seconds),
         [Some(5400.0), Some(1.5), None, None, None]
     );
 }

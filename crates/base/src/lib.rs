@@ -5,6 +5,7 @@
 
 pub mod change;
 pub mod diagnostic;
+pub mod duration;
 pub mod encoding;
 pub mod install_order;
 pub mod key;

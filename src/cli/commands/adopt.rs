@@ -1,8 +1,7 @@
 //! `poolctl adopt`
 
+use poolctl_base::duration;
 use std::time::{Duration, Instant};
-
-use poolctl_planner::k8s::quantity;
 
 use crate::cli::args::InputArgs;
 use crate::cli::ui::{Format, Outcome, Ui};
@@ -56,7 +55,7 @@ pub struct Args {
 const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let seconds = quantity::seconds(text).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let seconds = duration::seconds(text).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("write a duration with its unit, as in 90s or 10m")
 }
 

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::duration;
 use poolctl_base::text;
-use poolctl_planner::k8s::quantity;
 
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::ui::{Format, Outcome, Ui};
@@ -51,7 +51,7 @@ pub struct Args {
 }
 
 fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
-    let parsed = quantity::seconds(text).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let parsed = duration::seconds(text).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     parsed.ok_or("write it with a unit, such as 90s, 10m or 1h30m")
 }
 

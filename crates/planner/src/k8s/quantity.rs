@@ -55,29 +55,6 @@ pub fn bytes_text(bytes: f64) -> String {
     if bytes % GI == 0.0 { format!("{}Gi", bytes / GI) } else { format!("{}Mi", (bytes / MI).ceil()) }
 }
 
-/// The seconds in a Go duration such as `1h30m`. It must have units and no minus sign.
-pub fn seconds(text: &str) -> Option<f64> {
-    let is_number = |c: char| c.is_ascii_digit() || c == '.';
-    let mut rest = Some(text.strip_prefix('+').unwrap_or(text)).filter(|rest| !rest.is_empty())?;
-    let mut total = 0.0;
-    while !rest.is_empty() {
-        let (number, after) = rest.split_at(rest.find(|c| !is_number(c))?);
-        let (unit, after) = after.split_at(after.find(is_number).unwrap_or(after.len()));
-        let size = match unit {
-            "h" => 3600.0,
-            "m" => 60.0,
-            "s" => 1.0,
-            "ms" => 1e-3,
-            "us" | "µs" => 1e-6,
-            "ns" => 1e-9,
-            _ => return None,
-        };
-        total += number.parse::<f64>().ok()? * size;
-        rest = after;
-    }
-    (total <= f64::from(i32::MAX)).then_some(total)
-}
-
 // The chart converts each operand through its shortest text, works in decimal, and converts back.
 
 pub fn add(a: f64, b: f64) -> f64 {

@@ -1,5 +1,6 @@
 //! Different ways to write one value.
 
+use poolctl_base::duration;
 use poolctl_base::yaml::{FieldPath, Node, go};
 
 use crate::k8s::{keys, quantity, sealed};
@@ -30,7 +31,7 @@ pub fn is_respelled(path: &FieldPath, old: &Node, new: &Node) -> bool {
         Some("requests" | "limits") => equal_by(quantity::parse),
         // Flux adds its artifact's digest to the version of a chart, which a monitor states.
         _ if path.is("spec.version") && is_digest_added(&old_text, &new_text) => true,
-        _ if DURATIONS.iter().any(|ending| key.to_lowercase().ends_with(ending)) => equal_by(quantity::seconds),
+        _ if DURATIONS.iter().any(|ending| key.to_lowercase().ends_with(ending)) => equal_by(duration::seconds),
         _ if VERSIONS.iter().any(|field| path.is(field)) => {
             old_text.trim_start_matches('v') == new_text.trim_start_matches('v')
         }

@@ -10,6 +10,7 @@ mod problem;
 mod troubles;
 mod unapplied;
 
+use poolctl_base::duration;
 use std::time::{Duration, SystemTime};
 
 pub use counts::Counts;
@@ -20,7 +21,7 @@ use serde::Serialize;
 
 use super::plan::Scaling;
 use super::{MachineOwner, OwnerId, running_owners};
-use crate::k8s::{CLUSTER, Object, Objects, keys, quantity};
+use crate::k8s::{CLUSTER, Object, Objects, keys};
 
 /// How long a machine may take to come or to go. The autoscaler and Cluster API both allow this much.
 pub const PATIENCE: Duration = Duration::from_secs(15 * 60);
@@ -135,7 +136,7 @@ impl RunningOwner<'_> {
 
     fn machines(&self) -> Vec<MachineStatus> {
         // A pool whose machines are slow to come tells the autoscaler so.
-        let stated = self.owner.object.annotation(keys::PROVISION_TIME).and_then(quantity::seconds);
+        let stated = self.owner.object.annotation(keys::PROVISION_TIME).and_then(duration::seconds);
         let stated = stated.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or_default();
         let to_provision = stated.max(self.moment.patience);
         let read = |machine: &&Object| {

@@ -1,6 +1,6 @@
 //! When a pool's machines count as unhealthy, and how many may be before remediation stops.
 
-use poolctl_planner::k8s::quantity;
+use poolctl_base::duration;
 use serde::Serialize;
 
 use super::input::filled;
@@ -29,7 +29,7 @@ pub struct Wait {
 
 impl Wait {
     fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), seconds: quantity::seconds(text).unwrap_or_default().ceil() as u32 }
+        Self { text: text.to_owned(), seconds: duration::seconds(text).unwrap_or_default().ceil() as u32 }
     }
 }
 

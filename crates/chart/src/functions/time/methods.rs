@@ -1,6 +1,7 @@
 //! Times, months, weekdays and durations as values in a template.
 
-use super::duration::{self, SECOND};
+use poolctl_base::duration::{self, SECOND};
+
 use super::layout::{MONTHS, WEEKDAYS};
 use super::{Civil, TEXT, TIME, Time, Zone};
 use crate::gotemplate::{Element, Field, Method, Outcome, Param, Type, Value};

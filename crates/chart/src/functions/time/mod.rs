@@ -1,11 +1,10 @@
 //! Dates and durations. The local zone is always UTC, so that the output does not depend on the machine.
 
-mod duration;
 mod layout;
 mod methods;
 mod parse;
 
-use duration::SECOND;
+use poolctl_base::duration::{self, SECOND};
 
 use super::convert::decimal;
 use super::{Dice, Function, drawing, pure};

@@ -1,5 +1,6 @@
 //! The types of single values, each with the check that keeps it safe where it is printed.
 
+use poolctl_base::duration;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node, Value, go};
 use poolctl_planner::k8s::{names, quantity};
@@ -101,7 +102,7 @@ checked! {
         "write a whole number such as 2, or a whole percentage such as 50%",
         is_share;
     Duration(Shape::Text, text_or_number): "a duration", "give it a unit, as in 90s, 10m or 1h30m",
-        |text| quantity::seconds(text).is_some();
+        |text| duration::seconds(text).is_some();
     /// Above zero, and in whole hours, minutes and seconds.
     Timeout(Shape::Text, text_or_number): "a timeout", "write whole s, m or h above zero, as in 30m or 1h30m",
         is_timeout;
@@ -132,7 +133,7 @@ fn is_timeout(text: &str) -> bool {
     const UNITS: [char; 3] = ['s', 'm', 'h'];
     let is_whole = |part: &&str| part.len() <= 6 && part.trim_end_matches(UNITS).bytes().all(|b| b.is_ascii_digit());
     let parts: Vec<&str> = text.split_inclusive(UNITS).collect();
-    quantity::seconds(text).is_some() && !text.starts_with('0') && parts.len() <= 3 && parts.iter().all(is_whole)
+    duration::seconds(text).is_some() && !text.starts_with('0') && parts.len() <= 3 && parts.iter().all(is_whole)
 }
 
 impl Share {

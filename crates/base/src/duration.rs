@@ -1,7 +1,17 @@
-//! Durations such as `1h30m`, in nanoseconds.
+//! Durations as Go writes them, such as `1h30m`.
 
 pub const SECOND: i64 = 1_000_000_000;
 
+/// The seconds in a timeout or an interval. It must have a unit and no minus sign, and fit Kubernetes' 32 bits.
+pub fn seconds(text: &str) -> Option<f64> {
+    if text.starts_with('-') || text.ends_with('0') {
+        return None;
+    }
+    let seconds = parse(text)? as f64 / SECOND as f64;
+    (seconds <= f64::from(i32::MAX)).then_some(seconds)
+}
+
+/// The nanoseconds in any duration.
 pub fn parse(text: &str) -> Option<i64> {
     let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
     if rest == "0" {
