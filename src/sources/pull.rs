@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::semver::Semver;
 use poolctl_base::text;
 
 use super::disk::failure;
@@ -18,8 +19,9 @@ pub fn chart(repository: &str, name: &str, version: &str) -> Result<PathBuf> {
     let stem = &text::sha256([repository, name, version].join("\n").as_bytes())[..32];
     let archive = cache()?.join(format!("{stem}.tgz"));
     let mut pulled = PULLED.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_exact = Semver::parse(version).is_some_and(|read| read.numbers_given() == 3);
     let fetch_once = || {
-        if !(is_exact(version) && archive.is_file()) {
+        if !(is_exact && archive.is_file()) {
             fetch(repository, name, version, &archive)?;
         }
         Ok(archive.clone())
@@ -35,12 +37,6 @@ fn cache() -> Result<PathBuf> {
     let base =
         base.ok_or_else(|| Diagnostic::error("there is no folder to keep charts in").help("set XDG_CACHE_HOME"))?;
     Ok(base.join("poolctl").join("charts"))
-}
-
-fn is_exact(version: &str) -> bool {
-    let core = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
-    let parts: Vec<&str> = core.split('.').collect();
-    !version.contains(' ') && parts.len() == 3 && parts.iter().all(|part| part.parse::<u64>().is_ok())
 }
 
 fn fetch(repository: &str, name: &str, version: &str, archive: &Path) -> Result<()> {

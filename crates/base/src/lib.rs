@@ -13,6 +13,7 @@ pub mod limits;
 pub mod parallel;
 pub mod progress;
 pub mod secrecy;
+pub mod semver;
 pub mod source;
 pub mod text;
 pub mod yaml;

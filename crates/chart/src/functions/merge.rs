@@ -86,7 +86,7 @@ fn copy(value: &Value, depth: usize) -> Outcome {
             Ok(List::of(list.of, items).into())
         }
         // Only exported fields are copied, and a version has none.
-        Value::Struct(found) if semver::is_version(found.of) => Ok(semver::Version::default().into_value(found.of)),
+        Value::Struct(found) if semver::is_version(found.of) => Ok(semver::to_value(Default::default(), found.of)),
         _ => Ok(value.clone()),
     }
 }

@@ -17,7 +17,7 @@ mod lists;
 mod merge;
 mod paths;
 mod regexp;
-pub mod semver;
+mod semver;
 mod strings;
 mod time;
 mod urls;

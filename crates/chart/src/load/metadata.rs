@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::semver::{Constraints, Semver};
 use poolctl_base::source::Source;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node, go};
 
 use crate::fields::{self, Fields};
-use crate::functions::semver::{Constraints, Version};
 
 #[derive(Default)]
 pub struct Metadata {
@@ -113,7 +113,7 @@ impl Metadata {
         if matches!(self.name.as_str(), "" | "." | "..") || self.name.contains('/') {
             return refuse("name", "must be a plain name");
         }
-        if Version::parse(&self.version).is_none() {
+        if Semver::parse(&self.version).is_none() {
             return refuse("version", "must be a version such as 1.2.3");
         }
         if !matches!(self.sort.as_str(), "" | "application" | "library") {
@@ -140,7 +140,7 @@ impl Metadata {
 
 /// Whether `version` meets `constraints`. If either is malformed or empty, it does not.
 pub fn satisfies(version: &str, constraints: &str) -> bool {
-    match (Version::parse(version), Constraints::parse(constraints)) {
+    match (Semver::parse(version), Constraints::parse(constraints)) {
         (Some(version), Some(constraints)) => constraints.allow(&version),
         _ => false,
     }

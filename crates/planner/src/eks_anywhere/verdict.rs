@@ -10,7 +10,7 @@ use crate::version::Version;
 use crate::{Action, Snapshot};
 
 /// Workers may be this many minor versions behind their control plane.
-const MOST_MINORS_BEHIND: u32 = 2;
+const MOST_MINORS_BEHIND: u64 = 2;
 
 /// A row for every group of either side. Each changed field has the values, and so the lines, of the files.
 pub fn plan(old: &Snapshot, new: &Snapshot) -> Rows {

@@ -9,7 +9,7 @@ use crate::version::Version;
 use crate::{Action, MachineOwner, Sort};
 
 /// How many minor versions a kubelet may be behind its API server.
-const MOST_MINORS_BEHIND: u32 = 3;
+const MOST_MINORS_BEHIND: u64 = 3;
 
 pub fn is_version(field: &FieldPath) -> bool {
     field.last_key() == Some("version")

@@ -50,7 +50,8 @@ impl Talos {
 }
 
 fn check_support(talos: &At<Token>, kubernetes: &str, reader: &mut Reader<'_>) {
-    let Some(supported) = reader.profile.talos_supports.get(version::minor(&talos.0)) else { return };
+    let minor = version::minor(&talos.0).unwrap_or_default();
+    let Some(supported) = reader.profile.talos_supports.get(&minor) else { return };
     if !kubernetes.is_empty() && !supported.iter().any(|known| known == kubernetes) {
         let error = talos.place.error(format!("Talos {} does not support Kubernetes {kubernetes}", talos.0));
         reader.note(error.help(format!("it supports {}", supported.join(", "))));

@@ -1,5 +1,6 @@
 //! The Kubernetes version that values ask for.
 
+use poolctl_base::semver::Semver;
 use poolctl_base::text;
 use poolctl_base::yaml::{Node, go};
 
@@ -8,15 +9,13 @@ use super::reader::{At, Reader};
 use crate::render::profile::catalog::Profile;
 
 /// `v1.33` of `v1.33.4`.
-pub fn minor(version: &str) -> &str {
-    let after_dot = version.find('.').map_or(0, |dot| dot + 1);
-    let digits = version[after_dot..].bytes().take_while(u8::is_ascii_digit).count();
-    &version[..after_dot + digits]
+pub fn minor(version: &str) -> Option<String> {
+    Semver::parse(version).map(|read| format!("v{}.{}", read.major, read.minor))
 }
 
 /// 33 of `v1.33.4`.
 pub fn minor_number(version: &str) -> Option<u32> {
-    minor(version).strip_prefix("v1.")?.parse().ok()
+    Semver::parse(version).filter(|read| read.major == 1)?.minor.try_into().ok()
 }
 
 /// The version as it was given, if the profile supports it.
@@ -32,7 +31,8 @@ pub fn check(version: &At<Node>, reader: &mut Reader<'_>) -> Option<String> {
         format!("{} has {}", profile.name, text::join(profile.kubernetes.keys(), ", "))
     };
     let with_v = format!("v{}", written.trim().trim_start_matches(['v', 'V']));
-    if let Some(guess) = [with_v.as_str(), minor(&with_v)].into_iter().find(|guess| is_supported(guess, profile)) {
+    let shortened = minor(&with_v).unwrap_or_default();
+    if let Some(guess) = [with_v, shortened].iter().find(|guess| is_supported(guess, profile)) {
         rule = format!("did you mean \"{guess}\"? {rule}");
     }
     scalars::refuse(reader, &version.place, &written, "a supported Kubernetes version", &rule)
@@ -44,15 +44,7 @@ fn is_supported(version: &str, profile: &Profile) -> bool {
 
 /// Whether it is like `v1.33.4` or `v1.33.4-rc.1`.
 fn is_full(version: &str) -> bool {
-    let is_number = |part: &&str| part.parse::<u32>().is_ok_and(|number| number.to_string() == *part);
-    let is_word = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let core = match version.split_once(['-', '+']) {
-        Some((core, suffix)) if suffix.split(['.', '-', '+']).all(is_word) => core,
-        Some(_) => return false,
-        None => version,
-    };
-    let numbers: Vec<&str> = core.strip_prefix('v').unwrap_or_default().split('.').collect();
-    numbers.len() == 3 && numbers.iter().all(is_number)
+    Semver::parse(version).is_some_and(|read| format!("v{read}") == version)
 }
 
 /// Unquoted, 1.30 is the number 1.3, so a number is taken from the file.

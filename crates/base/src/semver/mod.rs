@@ -1,43 +1,25 @@
 //! Versions and constraints as Helm reads them, which is looser than the specification and unlike Cargo.
 
 mod constraints;
-mod methods;
 
 use std::cmp::Ordering;
 use std::fmt;
 
 pub use constraints::Constraints;
-pub use methods::is_version;
-
-use super::{Function, pure};
-use crate::gotemplate::{Fault, Outcome, Param, Value, budget};
-
-pub const FUNCTIONS: &[Function] = &[
-    pure("semver", &[Param::String], |args| Ok(version(&args[0])?.into_value(&methods::POINTER))),
-    pure("semverCompare", &[Param::String, Param::String], compare),
-];
-
-fn version(text: &Value) -> Result<Version, Fault> {
-    str::from_utf8(text.as_bytes()).ok().and_then(Version::parse).ok_or_else(|| "invalid semantic version".into())
-}
-
-fn compare(args: &[Value]) -> Outcome {
-    budget::spend(10)?;
-    let constraints = str::from_utf8(args[0].as_bytes()).ok().and_then(Constraints::parse);
-    Ok(constraints.ok_or("invalid version constraint")?.allow(&version(&args[1])?).into())
-}
 
 /// Bytes in the longest version that Helm reads.
 const LONGEST: usize = 256;
 
+/// A version such as `v1.33.4-rc.1+build.5`.
 #[derive(Clone, Debug, Default)]
-pub struct Version {
+pub struct Semver {
     pub major: u64,
     pub minor: u64,
     pub patch: u64,
     pub prerelease: String,
     pub metadata: String,
-    original: String,
+    /// The text that it was read from.
+    pub original: String,
 }
 
 /// The text of a version in its parts, before the numbers are read.
@@ -56,20 +38,20 @@ impl<'a> Parts<'a> {
     }
 
     /// The version, with zero for each number that is left out.
-    fn version(&self) -> Option<Version> {
+    fn version(&self) -> Option<Semver> {
         let has_leading_zero = |label: &str| label.len() > 1 && label.starts_with('0') && is_digits(label);
         if self.prerelease.split('.').any(has_leading_zero) {
             return None;
         }
         let number = |index: usize| self.numbers.get(index).map_or(Some(0), |digits| digits.parse().ok());
         let (prerelease, metadata) = (self.prerelease.to_owned(), self.metadata.to_owned());
-        Some(Version {
+        Some(Semver {
             major: number(0)?,
             minor: number(1)?,
             patch: number(2)?,
             prerelease,
             metadata,
-            ..Version::default()
+            ..Semver::default()
         })
     }
 }
@@ -86,7 +68,7 @@ fn labels_after(text: &str, marker: char) -> Option<(&str, &str)> {
     labels.split('.').all(is_label).then_some((before, labels))
 }
 
-impl Version {
+impl Semver {
     /// Takes a leading `v`, leading zeros, and one or two numbers in place of three.
     pub fn parse(text: &str) -> Option<Self> {
         if text.len() > LONGEST {
@@ -95,7 +77,12 @@ impl Version {
         Some(Self { original: text.to_owned(), ..Parts::split(text)?.version()? })
     }
 
-    fn numbers(&self) -> [u64; 3] {
+    /// How many of the three numbers were written.
+    pub fn numbers_given(&self) -> usize {
+        Parts::split(&self.original).map_or(0, |parts| parts.numbers.len())
+    }
+
+    pub fn numbers(&self) -> [u64; 3] {
         [self.major, self.minor, self.patch]
     }
 
@@ -106,14 +93,14 @@ impl Version {
 
     /// A release comes after its prereleases. Among their labels, numbers come before words.
     fn compare_prereleases(&self, other: &Self) -> Ordering {
-        fn labels(version: &Version) -> impl Iterator<Item = Result<u64, &str>> {
+        fn labels(version: &Semver) -> impl Iterator<Item = Result<u64, &str>> {
             version.prerelease.split('.').map(|label| label.parse().map_err(|_| label))
         }
         self.prerelease.is_empty().cmp(&other.prerelease.is_empty()).then_with(|| labels(self).cmp(labels(other)))
     }
 }
 
-impl fmt::Display for Version {
+impl fmt::Display for Semver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}.{}", self.major, self.minor, self.patch)?;
         for (marker, labels) in [('-', &self.prerelease), ('+', &self.metadata)] {

@@ -1,23 +1,25 @@
 //! Constraints such as `>=1.30-0, <2 || ^0.4`.
 
-use super::{Parts, Version, is_digits};
+use super::{Parts, Semver, is_digits};
 
 /// Bytes in the longest constraint that Helm reads, and the most alternatives in one.
 const LONGEST: usize = 512;
 const MOST_ALTERNATIVES: usize = 32;
 
-/// Alternatives, of which one must hold in all its parts.
+/// A range of versions: alternatives, of which one must hold in all its parts.
 #[derive(Clone, Debug)]
 pub struct Constraints(Vec<Vec<Bound>>);
 
+/// One comparison, such as `>=1.30`.
 #[derive(Clone, Debug)]
 struct Bound {
     operator: Operator,
-    version: Version,
+    version: Semver,
     /// How many numbers come before the first that is a wildcard or left out.
     given: usize,
 }
 
+/// How a bound compares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operator {
     Equal,
@@ -55,7 +57,7 @@ impl Constraints {
     }
 
     /// A prerelease is allowed only by an alternative that names one.
-    pub fn allow(&self, version: &Version) -> bool {
+    pub fn allow(&self, version: &Semver) -> bool {
         self.0.iter().any(|bounds| {
             let takes_prereleases = bounds.iter().any(|bound| !bound.version.prerelease.is_empty());
             (takes_prereleases || version.prerelease.is_empty()) && bounds.iter().all(|bound| bound.allows(version))
@@ -107,7 +109,7 @@ impl Bound {
         Some(Self { operator, version: parts.version()?, given })
     }
 
-    fn allows(&self, version: &Version) -> bool {
+    fn allows(&self, version: &Semver) -> bool {
         let (found, wanted) = (version.numbers(), self.version.numbers());
         let order = version.compare(&self.version);
         let leading = |count: usize| found[..count].cmp(&wanted[..count]);

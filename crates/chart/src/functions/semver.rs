@@ -1,12 +1,29 @@
-//! A version as a value in a template.
+//! `semver` and `semverCompare`, and a version as a value in a template.
 
 use std::cmp::Ordering;
 
-use super::Version;
-use crate::gotemplate::{Element, Field, Method, Outcome, Param, Type, Value};
+use poolctl_base::semver::{Constraints, Semver};
+
+use super::{Function, pure};
+use crate::gotemplate::{Element, Fault, Field, Method, Outcome, Param, Type, Value, budget};
+
+pub const FUNCTIONS: &[Function] = &[
+    pure("semver", &[Param::String], |args| Ok(to_value(version(&args[0])?, &POINTER))),
+    pure("semverCompare", &[Param::String, Param::String], compare),
+];
+
+fn version(text: &Value) -> Result<Semver, Fault> {
+    str::from_utf8(text.as_bytes()).ok().and_then(Semver::parse).ok_or_else(|| "invalid semantic version".into())
+}
+
+fn compare(args: &[Value]) -> Outcome {
+    budget::spend(10)?;
+    let constraints = str::from_utf8(args[0].as_bytes()).ok().and_then(Constraints::parse);
+    Ok(constraints.ok_or("invalid version constraint")?.allow(&version(&args[1])?).into())
+}
 
 /// What `semver` returns.
-pub static POINTER: Type = Type { name: "*semver.Version", element: Element::Other, methods: &METHODS };
+static POINTER: Type = Type { name: "*semver.Version", element: Element::Other, methods: &METHODS };
 /// What `IncMinor` and the like return. It lacks the methods that take a pointer.
 static PLAIN: Type = Type { name: "semver.Version", element: Element::Other, methods: METHODS.split_at(12).0 };
 
@@ -42,52 +59,50 @@ pub fn is_version(of: &Type) -> bool {
     of.is(&POINTER) || of.is(&PLAIN)
 }
 
-impl Version {
-    pub(in super::super) fn into_value(self, of: &'static Type) -> Value {
-        let fields = vec![
-            Field::new("major", Value::Uint64(self.major)),
-            Field::new("minor", Value::Uint64(self.minor)),
-            Field::new("patch", Value::Uint64(self.patch)),
-            Field::new("pre", self.prerelease),
-            Field::new("metadata", self.metadata),
-            Field::new("original", self.original),
-        ];
-        Value::structure(of, fields)
-    }
+pub fn to_value(version: Semver, of: &'static Type) -> Value {
+    let fields = vec![
+        Field::new("major", Value::Uint64(version.major)),
+        Field::new("minor", Value::Uint64(version.minor)),
+        Field::new("patch", Value::Uint64(version.patch)),
+        Field::new("pre", version.prerelease),
+        Field::new("metadata", version.metadata),
+        Field::new("original", version.original),
+    ];
+    Value::structure(of, fields)
+}
 
-    fn from_value(value: &Value) -> Self {
-        let [major, minor, patch] = ["major", "minor", "patch"].map(|name| value.field(name).int() as u64);
-        let [prerelease, metadata, original] = ["pre", "metadata", "original"]
-            .map(|name| String::from_utf8_lossy(value.field(name).as_bytes()).into_owned());
-        Self { major, minor, patch, prerelease, metadata, original }
-    }
+fn from_value(value: &Value) -> Semver {
+    let [major, minor, patch] = ["major", "minor", "patch"].map(|name| value.field(name).int() as u64);
+    let [prerelease, metadata, original] =
+        ["pre", "metadata", "original"].map(|name| String::from_utf8_lossy(value.field(name).as_bytes()).into_owned());
+    Semver { major, minor, patch, prerelease, metadata, original }
 }
 
 fn text(this: &Value, _: &[Value]) -> Outcome {
-    Ok(Version::from_value(this).to_string().into())
+    Ok(from_value(this).to_string().into())
 }
 
 fn order(this: &Value, args: &[Value]) -> Ordering {
-    Version::from_value(this).compare(&Version::from_value(&args[0]))
+    from_value(this).compare(&from_value(&args[0]))
 }
 
 fn relabel(this: &Value, prerelease: Option<&Value>, metadata: Option<&Value>) -> Outcome {
-    let mut version = Version::from_value(this);
+    let mut version = from_value(this);
     for (labels, given) in [(&mut version.prerelease, prerelease), (&mut version.metadata, metadata)] {
         if let Some(given) = given {
             *labels = String::from_utf8_lossy(given.as_bytes()).into_owned();
         }
     }
     let prefix = if version.original.starts_with('v') { "v" } else { "" };
-    match Version::parse(&format!("{prefix}{version}")) {
-        Some(read) if read.prerelease == version.prerelease => Ok(read.into_value(&PLAIN)),
+    match Semver::parse(&format!("{prefix}{version}")) {
+        Some(read) if read.prerelease == version.prerelease => Ok(to_value(read, &PLAIN)),
         _ => Err("invalid labels".into()),
     }
 }
 
 /// Raises one of the three numbers. The next patch of a prerelease is its own release.
 fn next(this: &Value, raised: usize) -> Outcome {
-    let version = Version::from_value(this);
+    let version = from_value(this);
     let mut numbers = version.numbers();
     if raised < 2 || version.prerelease.is_empty() {
         numbers[raised] = numbers[raised].checked_add(1).ok_or("the number overflows")?;
@@ -96,5 +111,5 @@ fn next(this: &Value, raised: usize) -> Outcome {
     let [major, minor, patch] = numbers;
     let prefix = if version.original.starts_with('v') { "v" } else { "" };
     let original = format!("{prefix}{major}.{minor}.{patch}");
-    Ok(Version { major, minor, patch, original, ..Version::default() }.into_value(&PLAIN))
+    Ok(to_value(Semver { major, minor, patch, original, ..Semver::default() }, &PLAIN))
 }
