@@ -3,9 +3,8 @@
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_base::encoding::from_base64;
 use poolctl_base::limits;
 use poolctl_base::yaml::{self, Node};
 use poolctl_planner::k8s::{Object, SECRET};
@@ -56,14 +55,14 @@ impl Record {
             files.push(("values.yaml".into(), yaml::to_file(chart.get("values")).into_bytes()));
         }
         if let Some(schema) = chart.get("schema").as_str() {
-            files.push(("values.schema.json".into(), BASE64_STANDARD.decode(schema).ok()?));
+            files.push(("values.schema.json".into(), from_base64(schema)?));
         }
         for file in chart.get("templates").items().iter().chain(chart.get("files").items()) {
             let path = Path::new(file.get("name").text());
             if !path.components().all(|step| matches!(step, Component::Normal(_))) {
                 return None;
             }
-            files.push((path.to_owned(), BASE64_STANDARD.decode(file.get("data").text()).ok()?));
+            files.push((path.to_owned(), from_base64(file.get("data").text())?));
         }
         Some(files)
     }
@@ -71,7 +70,7 @@ impl Record {
 
 /// Helm stores gzipped JSON in base64, and the Secret adds base64 of its own.
 fn unpack(stored: &str) -> Option<Node> {
-    let packed = BASE64_STANDARD.decode(BASE64_STANDARD.decode(stored).ok()?).ok()?;
+    let packed = from_base64(from_base64(stored)?)?;
     let mut json = String::new();
     flate2::read::GzDecoder::new(packed.as_slice())
         .take(limits::MANIFEST_BYTES as u64)

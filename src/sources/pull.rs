@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
+use etcetera::BaseStrategy;
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::semver::Semver;
 use poolctl_base::text;
@@ -30,13 +31,8 @@ pub fn chart(repository: &str, name: &str, version: &str) -> Result<PathBuf> {
 }
 
 fn cache() -> Result<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let base = variable("XDG_CACHE_HOME")
-        .or_else(|| variable("LOCALAPPDATA"))
-        .or_else(|| Some(variable("HOME")?.join(".cache")));
-    let base =
-        base.ok_or_else(|| Diagnostic::error("there is no folder to keep charts in").help("set XDG_CACHE_HOME"))?;
-    Ok(base.join("poolctl").join("charts"))
+    let homeless = |_| Diagnostic::error("there is no folder to keep charts in").help("set HOME");
+    Ok(etcetera::choose_base_strategy().map_err(homeless)?.cache_dir().join("poolctl").join("charts"))
 }
 
 fn fetch(repository: &str, name: &str, version: &str, archive: &Path) -> Result<()> {

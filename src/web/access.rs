@@ -19,7 +19,7 @@ impl Access {
     pub fn new(port: u16) -> Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(|error| Diagnostic::error(format!("cannot draw a token: {error}")))?;
-        Ok(Self { port, token: bytes.iter().map(|byte| format!("{byte:02x}")).collect() })
+        Ok(Self { port, token: poolctl_base::encoding::hex(&bytes) })
     }
 
     pub fn address(&self) -> String {

@@ -1,28 +1,27 @@
-//! Bytes to text and back, in the encodings that editors and shells save.
+//! Bytes to text and back, in the encodings that editors and shells save, in base 64 and in hex.
+
+use std::borrow::Cow;
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::diagnostic::{Diagnostic, Result};
 
-/// How a file was saved, so that an edit can save it the same way.
+/// How a file was saved, so that an edit can save it the same way: what its byte order mark says, if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8,
-    Utf8WithMark,
-    Utf16Little,
-    Utf16Big,
-}
-
-const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub struct Encoding(Option<&'static encoding_rs::Encoding>);
 
 /// Decodes the contents of the file `name`, dropping a byte order mark.
-pub fn decode(name: &str, mut bytes: Vec<u8>) -> Result<(String, Encoding)> {
-    let (text, encoding) = match bytes.as_slice() {
-        [0xFF, 0xFE, rest @ ..] => (utf16(name, rest, u16::from_le_bytes)?, Encoding::Utf16Little),
-        [0xFE, 0xFF, rest @ ..] => (utf16(name, rest, u16::from_be_bytes)?, Encoding::Utf16Big),
-        all if all.starts_with(UTF8_MARK) => {
-            bytes.drain(..UTF8_MARK.len());
-            (utf8(name, bytes)?, Encoding::Utf8WithMark)
-        }
-        _ => (utf8(name, bytes)?, Encoding::Utf8),
+pub fn decode(name: &str, bytes: Vec<u8>) -> Result<(String, Encoding)> {
+    let encoding = Encoding(encoding_rs::Encoding::for_bom(&bytes).map(|(marked, _)| marked));
+    let text = match encoding.0 {
+        None => utf8(name, bytes)?,
+        Some(marked) => match marked.decode_with_bom_removal(&bytes) {
+            (text, false) => text.into_owned(),
+            (text, true) => {
+                let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+                return Err(refusal(name, before.as_bytes(), &format!("starts as {0} but is not {0}", marked.name())));
+            }
+        },
     };
     match text.find('\0') {
         Some(at) => Err(refusal(
@@ -34,15 +33,32 @@ pub fn decode(name: &str, mut bytes: Vec<u8>) -> Result<(String, Encoding)> {
     }
 }
 
+/// As [`decode`], for bytes that may be anything.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
+}
+
 /// The inverse of [`decode`].
 pub fn encode(text: &str, encoding: Encoding) -> Vec<u8> {
-    let units = || std::iter::once(0xFEFF).chain(text.encode_utf16());
-    match encoding {
-        Encoding::Utf8 => text.into(),
-        Encoding::Utf8WithMark => [UTF8_MARK, text.as_bytes()].concat(),
-        Encoding::Utf16Little => units().flat_map(u16::to_le_bytes).collect(),
-        Encoding::Utf16Big => units().flat_map(u16::to_be_bytes).collect(),
+    let Some(marked) = encoding.0 else { return text.into() };
+    let text = format!("\u{feff}{text}");
+    if marked == UTF_16LE {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    } else if marked == UTF_16BE {
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    } else {
+        text.into()
     }
+}
+
+/// Decodes base 64 as Go does, which skips line ends.
+pub fn from_base64(text: impl AsRef<[u8]>) -> Option<Vec<u8>> {
+    data_encoding::BASE64_MIME_PERMISSIVE.decode(text.as_ref()).ok()
+}
+
+/// Two small hex digits for each byte.
+pub fn hex(bytes: &[u8]) -> String {
+    data_encoding::HEXLOWER.encode(bytes)
 }
 
 /// Decodes UTF-8 and keeps every character, a byte order mark too.
@@ -51,15 +67,6 @@ pub fn utf8(name: &str, bytes: Vec<u8>) -> Result<String> {
         let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         refusal(name, before, "is not UTF-8: its encoding may be Latin-1 or Windows-1252")
     })
-}
-
-fn utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
-    let (pairs, odd) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    match String::from_utf16(&units) {
-        Ok(text) if odd.is_empty() => Ok(text),
-        _ => Err(refusal(name, &[], "starts as UTF-16 but is not valid UTF-16")),
-    }
 }
 
 fn refusal(name: &str, before: &[u8], problem: &str) -> crate::diagnostic::Error {

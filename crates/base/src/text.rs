@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
+use crate::encoding::hex;
+
 /// The candidate most like `word`, if any is close enough to be what was meant.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Nothing known is this long, and the distance costs the product of the lengths.
@@ -64,13 +66,12 @@ pub fn brief(text: &str) -> String {
 
 /// The first six hex digits of the SHA-256 of `text`.
 pub fn digest(text: &str) -> String {
-    let digest = Sha256::digest(text);
-    format!("{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2])
+    hex(&Sha256::digest(text)[..3])
 }
 
 /// The SHA-256 of `bytes`, in hex.
 pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(bytes))
 }
 
 /// The SHA-256 of `value`'s JSON, in hex.

@@ -1,6 +1,6 @@
 //! What must not leave poolctl: reports hide it, and state files hold only a digest of it.
 
-use base64::Engine;
+use poolctl_base::encoding::from_base64;
 use poolctl_base::secrecy::{self, HIDDEN};
 use poolctl_base::yaml::{self, FieldPath, Node, Segment};
 
@@ -103,8 +103,8 @@ pub fn entry(object: &Object, key: &str) -> Node {
         return written.clone();
     }
     let stored = if object.at("binaryData").has(key) { object.at("binaryData") } else { object.at("data") }.get(key);
-    match base64::prelude::BASE64_STANDARD.decode(stored.text()).map(String::from_utf8) {
-        Ok(Ok(text)) if object.is(SECRET) && !stored.is_null() => text.into(),
+    match from_base64(stored.text()).map(String::from_utf8) {
+        Some(Ok(text)) if object.is(SECRET) && !stored.is_null() => text.into(),
         _ => stored.clone(),
     }
 }

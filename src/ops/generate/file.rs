@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use poolctl_base::diagnostic::Result;
-use poolctl_base::text;
+use poolctl_base::{encoding, text};
 use poolctl_planner::k8s::{self, GENERATED, Rendered};
 
 use crate::sources::disk;
@@ -28,8 +28,7 @@ pub fn text(heading: &str, objects: &[Rendered]) -> String {
 
 /// Whether a file is one that we wrote, or began to. Only its first line counts, as any other may quote ours.
 pub fn is_ours(contents: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(contents);
-    let text = text.trim_start_matches('\u{feff}');
+    let text = encoding::lossy(contents);
     let start = format!("{GENERATED} as ");
     text.starts_with(&start) || start.starts_with(text.trim())
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
@@ -131,11 +132,8 @@ fn segment(name: &str) -> Result<String> {
             Diagnostic::error(format!("\"{}\" is not a name that a cluster can hold", text::brief(name))).into()
         );
     }
-    let escaped = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    Ok(name.bytes().map(escaped).collect())
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    Ok(utf8_percent_encode(name, ESCAPED).to_string())
 }
 
 /// The size of one of the instance types that Cozystack installs, which is all that its charts read.

@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::encoding::hex;
 use poolctl_base::limits;
 
 use crate::sources::program;
@@ -105,11 +106,6 @@ impl Store {
         }
         Some(tree)
     }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 impl Process {

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use base64::Engine;
 use poolctl_base::diagnostic::Result;
+use poolctl_base::encoding::from_base64;
 use poolctl_base::yaml::{self, Node};
 use poolctl_planner::k8s::sealed;
 use poolctl_planner::k8s::{GroupKind, Object, ObjectKey, SECRET};
@@ -128,7 +128,7 @@ pub fn text_of(value: &Node) -> String {
 
 fn decode(encoded: &str) -> Option<String> {
     let unbroken: String = encoded.split_whitespace().collect();
-    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(unbroken).ok()?).ok()
+    String::from_utf8(from_base64(unbroken)?).ok()
 }
 
 /// A text that is the same for the same data, however it was written.

@@ -3,7 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::process::{Child, Stdio};
 
-use base64::Engine;
+use poolctl_base::encoding::from_base64;
 use serde_json::{Value, json};
 
 use crate::support::page::{Answer, client};
@@ -172,8 +172,7 @@ impl Browser {
             self.resize(width, size[1].as_u64().unwrap() as u32);
             if let Some(folder) = std::env::var_os("POOLCTL_SCREENSHOTS") {
                 let picture = self.devtools("Page.captureScreenshot", json!({}));
-                let bytes =
-                    base64::engine::general_purpose::STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
+                let bytes = from_base64(picture["data"].as_str().unwrap()).unwrap();
                 std::fs::write(std::path::Path::new(&folder).join(format!("{name}-{look}.png")), bytes).unwrap();
             }
         }

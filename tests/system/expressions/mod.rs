@@ -2,9 +2,8 @@
 
 mod draw;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use draw::Draw;
+use poolctl_base::encoding::from_base64;
 
 use crate::support::{Dir, Done, required};
 
@@ -42,10 +41,7 @@ impl Chart {
 
 fn printed(done: Done) -> Vec<Vec<u8>> {
     let out = done.ok().out;
-    out.lines()
-        .filter_map(|line| line.split_once(": x"))
-        .map(|(_, text)| BASE64_STANDARD.decode(text).unwrap())
-        .collect()
+    out.lines().filter_map(|line| line.split_once(": x")).map(|(_, text)| from_base64(text).unwrap()).collect()
 }
 
 #[test]

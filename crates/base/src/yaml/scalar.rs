@@ -1,8 +1,6 @@
 //! What an unquoted word means to Helm. Every YAML 1.1 quirk is here, and the emitter asks this
 //! same code whether a string needs quotes.
 
-use base64::Engine;
-
 use super::Value;
 
 /// The meaning of a plain scalar, or `None` when it is a string.
@@ -73,10 +71,9 @@ pub fn resolve_tagged(tag: &str, text: String) -> Result<Value, String> {
         | ("float", Some(value @ (Value::Int(_) | Value::Float(_)))) => Some(value),
         ("null" | "bool" | "int" | "float", _) => None,
         ("timestamp", _) => is_timestamp(&text).then_some(Value::Str(text)),
-        ("binary", _) => base64::prelude::BASE64_STANDARD
-            .decode(text.replace(['\n', '\r'], ""))
-            .ok()
-            .map(|bytes| Value::Str(String::from_utf8_lossy(&bytes).into_owned())),
+        ("binary", _) => {
+            crate::encoding::from_base64(text).map(|bytes| Value::Str(String::from_utf8_lossy(&bytes).into_owned()))
+        }
         _ => Some(Value::Str(text)),
     };
     value.ok_or_else(|| format!("the value does not fit its tag !!{name}"))

@@ -1,6 +1,7 @@
 //! Hashes, base 64 and base 32, and escapes for HTML, JavaScript and URLs.
 
-use data_encoding::{BASE32, BASE64, HEXLOWER};
+use data_encoding::{BASE32, BASE32_NOPAD, BASE64, HEXLOWER, Specification};
+use poolctl_base::encoding;
 use sha2::Digest;
 
 use super::{Function, pure, urls};
@@ -33,38 +34,14 @@ fn is_line_end(byte: &u8) -> bool {
     matches!(byte, b'\r' | b'\n')
 }
 
-/// Joins the low `bits` of each digit into bytes, and drops what is left over.
-fn pack(digits: impl Iterator<Item = u8>, bits: u32) -> Vec<u8> {
-    let (mut out, mut pending, mut count) = (Vec::new(), 0u32, 0);
-    for digit in digits {
-        pending = pending << bits | u32::from(digit);
-        count += bits;
-        if count >= 8 {
-            count -= 8;
-            out.push((pending >> count) as u8);
-        }
-    }
-    out
-}
-
-fn base64_digit(byte: u8) -> Option<u8> {
-    match byte {
-        b'A'..=b'Z' => Some(byte - b'A'),
-        b'a'..=b'z' => Some(byte - b'a' + 26),
-        b'0'..=b'9' => Some(byte - b'0' + 52),
-        b'+' => Some(62),
-        b'/' => Some(63),
-        _ => None,
-    }
-}
-
 /// Line ends are skipped. The offset in an error reaches the output, so it has to be the one that Go names.
 pub fn from_base64(text: &[u8]) -> Result<Vec<u8>, String> {
     let illegal = |at: usize| Err(format!("illegal base64 data at input byte {at}"));
-    let end = text.iter().position(|byte| base64_digit(*byte).is_none() && !is_line_end(byte)).unwrap_or(text.len());
-    let digits = || text[..end].iter().copied().filter_map(base64_digit);
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    let end = text.iter().position(|byte| !is_digit(byte) && !is_line_end(byte)).unwrap_or(text.len());
+    let digits = text[..end].iter().filter(|byte| is_digit(byte)).count();
     let mut tail = text.iter().enumerate().skip(end).filter(|(_, byte)| !is_line_end(byte));
-    match (digits().count() % 4, tail.next()) {
+    match (digits % 4, tail.next()) {
         (0, None) | (3, Some((_, b'='))) => {}
         (left_over, None) => return illegal(text.len() - left_over),
         (2, Some((_, b'='))) => match tail.next() {
@@ -76,7 +53,7 @@ pub fn from_base64(text: &[u8]) -> Result<Vec<u8>, String> {
     }
     match tail.next() {
         Some((at, _)) => illegal(at),
-        None => Ok(pack(digits(), 6)),
+        None => encoding::from_base64(text).map_or_else(|| illegal(end), Ok),
     }
 }
 
@@ -84,8 +61,7 @@ pub fn from_base64(text: &[u8]) -> Result<Vec<u8>, String> {
 fn from_base32(text: &[u8]) -> Result<Vec<u8>, String> {
     let illegal = |at: usize| Err(format!("illegal base32 data at input byte {at}"));
     let text: Vec<u8> = text.iter().copied().filter(|byte| !is_line_end(byte)).collect();
-    let digit = |byte: &u8| Some(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567".iter().position(|known| known == byte)? as u8);
-    let end = text.iter().position(|byte| digit(byte).is_none()).unwrap_or(text.len());
+    let end = text.iter().position(|byte| !matches!(byte, b'A'..=b'Z' | b'2'..=b'7')).unwrap_or(text.len());
     let (left_over, tail) = (end % 8, &text[end..]);
     match tail {
         [] if left_over == 0 => {}
@@ -101,7 +77,8 @@ fn from_base32(text: &[u8]) -> Result<Vec<u8>, String> {
         }
         _ => return illegal(end),
     }
-    Ok(pack(text[..end].iter().filter_map(digit), 5))
+    let lenient = Specification { check_trailing_bits: false, ..BASE32_NOPAD.specification() };
+    lenient.encoding().expect("it is base 32").decode(&text[..end]).or_else(|_| illegal(end))
 }
 
 /// The text that Go's escaping functions work on.

@@ -1,6 +1,6 @@
 //! `.Files`.
 
-use base64::Engine;
+use data_encoding::BASE64;
 
 use crate::functions;
 use crate::gotemplate::{Element, Fault, List, Map, Method, Outcome, Param, Str, Type, Value, types};
@@ -75,5 +75,5 @@ fn as_data(files: &Value, encode: fn(&Str) -> Str) -> Outcome {
 }
 
 fn base64(bytes: &Str) -> Str {
-    base64::prelude::BASE64_STANDARD.encode(&**bytes).into()
+    BASE64.encode(bytes).into()
 }

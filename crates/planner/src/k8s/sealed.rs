@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use poolctl_base::encoding::hex;
 use poolctl_base::yaml::{Node, go};
 use sha2::{Digest, Sha256};
 
@@ -13,8 +14,7 @@ pub fn seal(value: &Node) -> Node {
         return value.clone();
     }
     let digest = Sha256::new().chain_update(PREFIX).chain_update(go::print(value)).finalize();
-    let hex: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("{PREFIX}{hex}").into()
+    format!("{PREFIX}{}", hex(&digest[..8])).into()
 }
 
 pub fn is_sealed(value: &Node) -> bool {
