@@ -59,21 +59,20 @@ pub fn root_of(path: &Path) -> Option<PathBuf> {
         let is_named_within = disk::normal(&real_path(Path::new(".")).join(path)).starts_with(&own);
         return is_named_within.then_some(own);
     };
-    let is_submodule = inner.strip_prefix(&own).is_ok_and(|within| {
-        let declared = std::fs::read_to_string(own.join(".gitmodules")).unwrap_or_default();
-        submodules(&declared).any(|(_, path)| within.starts_with(path))
-    });
+    let Some(within) = inner.strip_prefix(&own).ok().filter(|_| inner != own) else { return Some(inner) };
+    let is_submodule = submodules(&own, "--file=.gitmodules").iter().any(|(_, path)| within.starts_with(path));
     Some(if is_submodule { own } else { inner })
 }
 
-/// The name and path of each submodule in the text of a `.gitmodules`.
-fn submodules(declared: &str) -> impl Iterator<Item = (&str, &str)> {
-    declared.split("[submodule \"").skip(1).filter_map(|section| {
-        let (name, settings) = section.split_once("\"]")?;
-        let mut pairs = settings.lines().filter_map(|line| line.split_once('='));
-        let (_, path) = pairs.find(|(key, _)| key.trim() == "path")?;
-        Some((name, path.trim().trim_matches('"')))
-    })
+/// The name and path of each submodule in the `.gitmodules` that the flag `source` names. git fails if there are none.
+fn submodules(root: &Path, source: &str) -> Vec<(String, PathBuf)> {
+    let arguments = ["config", "--null", source, "--get-regexp", r"^submodule\..*\.path$"];
+    let listed = program::output(store::command(root).args(arguments)).unwrap_or_default();
+    let submodule = |setting: &str| {
+        let (name, path) = setting.strip_prefix("submodule.")?.split_once(".path\n")?;
+        Some((name.to_owned(), path.into()))
+    };
+    String::from_utf8_lossy(&listed).split('\0').filter_map(submodule).collect()
 }
 
 impl Revision {
@@ -172,8 +171,8 @@ impl Revision {
     fn submodule(&self, within: &Path, commit: &str) -> Result<Tree> {
         let mut git_dirs = vec![self.root.join(within).join(".git")];
         if let Some(file) = self.entry(Path::new(".gitmodules"))? {
-            let declared = String::from_utf8_lossy(&self.contents(Path::new(".gitmodules"), &file)?).into_owned();
-            let names = submodules(&declared).filter(|(_, path)| Path::new(path) == within);
+            let declared = submodules(&self.root, &format!("--blob={}", file.id));
+            let names = declared.iter().filter(|(_, path)| path == within);
             git_dirs.extend(names.map(|(name, _)| self.root.join(".git/modules").join(name)));
         }
         for git_dir in git_dirs.into_iter().filter(|git_dir| git_dir.exists()) {
