@@ -101,7 +101,7 @@ impl Walk<'_> {
             return Ok(());
         };
         let name = self.name(IgnoreRules::FILE);
-        let (text, _) = encoding::decode(&name, self.contents(&path, IgnoreRules::FILE)?)?;
+        let (text, _) = encoding::decode(&name, self.open(path.clone(), IgnoreRules::FILE)?.into_bytes()?)?;
         // A message quotes no line of a file outside the chart.
         let kind = if path.starts_with(root) { SourceKind::Values } else { SourceKind::Objects };
         self.rules = IgnoreRules::parse(&Source::new(name, text, kind))?;
@@ -158,13 +158,6 @@ impl Walk<'_> {
                 Entry::Folder => self.tree.find(&found.path.join("Chart.yaml")).is_ok(),
                 _ => name.ends_with(".tgz"),
             }
-    }
-
-    fn contents(&mut self, file: &Path, inside: &str) -> Result<Vec<u8>> {
-        let bytes = self.tree.read(file, limits::CHART_FILE_BYTES);
-        let bytes = bytes.map_err(|error| unreadable(&self.name(inside), error))?;
-        self.allowance.spend(self.location, inside, bytes.len())?;
-        Ok(bytes)
     }
 
     fn open(&mut self, file: PathBuf, inside: &str) -> Result<Contents> {

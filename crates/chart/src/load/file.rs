@@ -27,7 +27,7 @@ impl ChartFile {
 }
 
 impl Contents {
-    pub(super) fn into_bytes(self) -> Result<Vec<u8>> {
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
         let mut bytes = match self {
             Self::Read(bytes) => bytes,
             Self::Unread(read) => read()?,
