@@ -104,7 +104,10 @@ fn slice(args: &[Value]) -> Outcome {
     let range = bound(1, 0)..bound(2, items.len());
     items.get(range.clone()).ok_or("the bounds are out of range")?;
     Ok(match &args[0] {
-        Value::Bytes(bytes) => Value::Bytes(bytes[range].into()),
+        Value::Bytes(bytes) => {
+            budget::spend(range.len() / 4)?;
+            Value::Bytes(bytes[range].into())
+        }
         _ => list.part(range).into(),
     })
 }
