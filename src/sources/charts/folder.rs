@@ -101,7 +101,7 @@ impl Walk<'_> {
             return Ok(());
         };
         let name = self.name(IgnoreRules::FILE);
-        let (text, _) = encoding::decode(&name, self.open(path.clone(), IgnoreRules::FILE)?.into_bytes()?)?;
+        let (text, _) = encoding::decode(&name, self.open(path.clone(), IgnoreRules::FILE)?.read()?)?;
         // A message quotes no line of a file outside the chart.
         let kind = if path.starts_with(root) { SourceKind::Values } else { SourceKind::Objects };
         self.rules = IgnoreRules::parse(&Source::new(name, text, kind))?;

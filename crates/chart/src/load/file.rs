@@ -27,11 +27,17 @@ impl ChartFile {
 }
 
 impl Contents {
-    pub fn into_bytes(self) -> Result<Vec<u8>> {
-        let mut bytes = match self {
-            Self::Read(bytes) => bytes,
-            Self::Unread(read) => read()?,
-        };
+    /// The bytes as they are stored.
+    pub fn read(self) -> Result<Vec<u8>> {
+        match self {
+            Self::Read(bytes) => Ok(bytes),
+            Self::Unread(read) => read(),
+        }
+    }
+
+    /// The bytes as Helm loads them.
+    pub(super) fn into_bytes(self) -> Result<Vec<u8>> {
+        let mut bytes = self.read()?;
         // Helm drops a byte order mark from every file, whatever it holds.
         if bytes.starts_with(b"\xEF\xBB\xBF") {
             bytes.drain(..3);

@@ -150,7 +150,7 @@ impl Chart {
 fn read_metadata(location: &str, files: &mut [ChartFile]) -> Result<Metadata> {
     let mut source = |path: &str| {
         let Some(file) = files.iter_mut().rfind(|file| file.path == path) else { return Ok(None) };
-        let bytes = std::mem::replace(&mut file.contents, Contents::Read(Vec::new())).into_bytes()?;
+        let bytes = std::mem::replace(&mut file.contents, Contents::Read(Vec::new())).read()?;
         // `.Files` offers an old chart's requirements.yaml too.
         file.contents = Contents::Read(bytes.clone());
         settings(file.name(location), bytes).map(Some)
