@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::Arc;
+use std::thread;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::key::ObjectKey;
@@ -10,7 +11,7 @@ use poolctl_base::yaml::Node;
 use poolctl_base::{encoding, parallel, text};
 
 use super::gotemplate::{Chance, File, Render, Stretch, Templates, Value};
-use super::load::{Chart, Template, satisfies};
+use super::load::{Chart, MANY, Template, satisfies};
 use super::objects::{self, KubeVersion, Scope};
 use super::output::{self, Document, Role};
 use super::values::Combined;
@@ -92,9 +93,9 @@ impl Chart {
         let mut documents = if install.options.include_crds { definitions(&scopes)? } else { Vec::new() };
         let first_rendered = documents.len();
         let namespace = install.namespace;
-        let is_large = scopes.iter().any(|scope| scope.member.chart.templates.are_many());
-        let run = |emit: &mut dyn FnMut(Printed)| run_templates(&scopes, install, calls, emit);
-        for found in parallel::pipe(is_large, run, |printed| output::documents(printed, namespace))? {
+        let named = templates_in_order(&scopes);
+        let run = |emit: &mut dyn FnMut(Printed)| run_templates(&named, install, calls, emit);
+        for found in parallel::pipe(named.len() >= MANY, run, |printed| output::documents(printed, namespace))? {
             match found {
                 Ok(found) => documents.extend(found),
                 // Only a trace can say which line wrote the bad text.
@@ -149,21 +150,33 @@ fn is_definition(path: &str) -> bool {
     path.starts_with("crds/") && ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-fn run_templates<'a>(
-    scopes: &'a [Scope<'a>],
-    install: &Install<'_>,
-    calls: &mut Calls,
-    emit: &mut dyn FnMut(Printed),
-) -> Result<()> {
-    let named = templates_in_order(scopes);
+/// Parses the files. Where many are of subcharts, a second thread takes those from the other end.
+fn parse(named: &[Named<'_>], install: &Install<'_>) -> Result<Templates> {
     let file = |template: &Template| match install.replacement {
         Some(replacement) if template.source().is_ok_and(|source| source.name == replacement.name) => {
             Ok(replacement.file.clone())
         }
         _ => template.parsed(),
     };
-    let parsed = named.iter().map(|named| Ok((named.name.clone(), file(named.template)?)));
-    let templates = Templates::new(parsed.collect::<Result<Vec<_>>>()?);
+    let of_subcharts = named.iter().filter(|named| named.scope.path.contains('/'));
+    let of_subcharts: Vec<&Template> = of_subcharts.map(|named| named.template).collect();
+    thread::scope(|threads| {
+        if of_subcharts.len() >= MANY {
+            let help = || of_subcharts.iter().rev().for_each(|template| drop(template.parsed()));
+            let _ = thread::Builder::new().spawn_scoped(threads, help);
+        }
+        let parsed = named.iter().map(|named| Ok((named.name.clone(), file(named.template)?)));
+        Ok(Templates::new(parsed.collect::<Result<Vec<_>>>()?))
+    })
+}
+
+fn run_templates(
+    named: &[Named<'_>],
+    install: &Install<'_>,
+    calls: &mut Calls,
+    emit: &mut dyn FnMut(Printed),
+) -> Result<()> {
+    let templates = parse(named, install)?;
     let running = Cell::new("");
     let mut host = Recorder { cluster: install.cluster, calls, running: &running };
     let mut render = Render::new(&templates, &mut host, install.chance);

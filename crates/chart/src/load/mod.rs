@@ -16,7 +16,7 @@ use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node};
 use poolctl_base::{encoding, limits, text};
-pub use templates::{Template, Templates};
+pub use templates::{MANY, Template, Templates};
 
 use super::gotemplate::Str;
 use super::values::Schema;
@@ -96,6 +96,10 @@ impl Chart {
             subcharts: Vec::new(),
             location: location.to_owned(),
         };
+        // A subchart may turn out to be disabled.
+        if depth == 0 {
+            chart.templates.parse_ahead();
+        }
         let mut below: BTreeMap<String, Vec<ChartFile>> = BTreeMap::new();
         for file in files {
             match file.path.as_str() {

@@ -11,9 +11,9 @@ use super::ChartFile;
 use crate::gotemplate::{File, Later};
 
 /// Fewer templates than this are parsed before a thread could start.
-const MANY: usize = 80;
+pub const MANY: usize = 80;
 
-/// Where there are many, another thread parses them while the values are read, and frees them in the end.
+/// The files under one chart's `templates/`. Where there are many, another thread frees them.
 pub struct Templates {
     list: Arc<[Template]>,
 }
@@ -27,19 +27,16 @@ pub struct Template {
 
 impl Templates {
     pub(super) fn new(list: Vec<Template>) -> Self {
-        let templates = Self { list: list.into() };
-        if templates.are_many() {
-            // A render starts from the last one, so the two meet in the middle. It does them all if no thread starts.
-            let shared = templates.list.clone();
-            let _ = thread::Builder::new().spawn(move || {
-                shared.iter().for_each(|template| drop(template.parsed()));
-            });
-        }
-        templates
+        Self { list: list.into() }
     }
 
-    pub fn are_many(&self) -> bool {
-        self.list.len() >= MANY
+    /// Has another thread parse them, if there are many. A render starts from the last one, so the two meet in the
+    /// middle, and it does them all if no thread starts.
+    pub(super) fn parse_ahead(&self) {
+        if self.list.len() >= MANY {
+            let shared = self.list.clone();
+            let _ = thread::Builder::new().spawn(move || shared.iter().for_each(|template| drop(template.parsed())));
+        }
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Template> {
@@ -49,7 +46,7 @@ impl Templates {
 
 impl Drop for Templates {
     fn drop(&mut self) {
-        if self.are_many() {
+        if self.list.len() >= MANY {
             let list = std::mem::take(&mut self.list);
             let _ = thread::Builder::new().spawn(move || drop(list));
         }
