@@ -6,6 +6,7 @@ use crate::secrecy::HIDDEN;
 use crate::source::{SourceKind, Span};
 use crate::text;
 
+/// Whether a finding stops the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
@@ -65,6 +66,7 @@ impl Diagnostic {
 #[derive(Clone, Debug)]
 pub struct Error(pub Vec<Diagnostic>);
 
+/// A value, or the errors that prevented it.
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {

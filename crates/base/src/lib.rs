@@ -1,5 +1,5 @@
-//! What every other part of poolctl builds on: diagnostics, source positions, limits, and YAML as Helm reads and
-//! prints it.
+//! What every other part of poolctl builds on: diagnostics, source positions, limits, versions and durations,
+//! and YAML as Helm reads and prints it.
 //!
 //! It knows nothing of charts or of Cluster API. Of Kubernetes it knows only what identifies an object ([`key`]).
 

@@ -6,16 +6,18 @@ use poolctl_base::diagnostic::Result;
 use poolctl_base::source::{Mark, Source, Span};
 use poolctl_base::yaml::{FieldPath, Node, diff};
 
-use super::gotemplate::File;
-use super::load::Template;
+use super::gotemplate::ParsedFile;
+use super::load::TemplateFile;
 use super::{Chart, Install, Output};
 
+/// One change between two versions of a chart: a run of a template's lines, or a default.
 pub struct Edit {
     /// Where it is in the new chart.
     pub span: Span,
     undoing: Undoing,
 }
 
+/// What takes an edit back.
 enum Undoing {
     /// These bytes of the new template were that text.
     Lines {
@@ -31,7 +33,7 @@ enum Undoing {
 /// A template that runs in place of the one whose source has this name.
 pub struct Replacement {
     pub(super) name: String,
-    pub(super) file: Arc<File>,
+    pub(super) file: Arc<ParsedFile>,
 }
 
 impl Chart {
@@ -50,7 +52,7 @@ impl Chart {
     fn add_template_edits(&self, old: &Chart, edits: &mut Vec<Edit>) {
         for template in self.templates.iter() {
             let earlier = old.templates.iter().find(|earlier| earlier.path == template.path);
-            if let (Some(Ok(old)), Ok(new)) = (earlier.map(Template::source), template.source())
+            if let (Some(Ok(old)), Ok(new)) = (earlier.map(TemplateFile::source), template.source())
                 && old.text != new.text
             {
                 edits.extend(changed_lines(&old.text, &new));
@@ -69,7 +71,7 @@ impl Chart {
             Undoing::Lines { range, old } => {
                 let Source { name, text, kind } = &*edit.span.source;
                 let text = [&text[..range.start], old, &text[range.end..]].concat();
-                let file = Arc::new(File::parse(Source::new(name, text, *kind))?);
+                let file = Arc::new(ParsedFile::parse(Source::new(name, text, *kind))?);
                 self.render(
                     given,
                     &Install { replacement: Some(&Replacement { name: name.clone(), file }), ..*install },

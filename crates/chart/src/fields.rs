@@ -3,6 +3,7 @@
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::yaml::{self, Node, Value};
 
+/// A YAML map, read as Go reads one into a struct.
 #[derive(Clone, Copy)]
 pub struct Fields<'a>(&'a Node);
 

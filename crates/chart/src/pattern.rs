@@ -7,13 +7,15 @@ use std::str::Chars;
 /// Braces inside braces, beyond which a pattern counts as malformed.
 const DEEPEST_CHOICE: usize = 50;
 
+/// A glob, for the paths of a chart's files.
 pub struct Pattern {
-    parts: Vec<Part>,
+    parts: Vec<PatternPart>,
     /// In `.Files.Glob`, the texts around a lone `**` may overlap: `a/**/b` matches `a/b`.
     ends_may_overlap: bool,
 }
 
-enum Part {
+/// One element of a glob.
+enum PatternPart {
     Text(String),
     /// `?`
     One,
@@ -26,10 +28,10 @@ enum Part {
         negated: bool,
     },
     /// `{a,b}`
-    Choice(Vec<Vec<Part>>),
+    Choice(Vec<Vec<PatternPart>>),
 }
 
-type Reader<'a> = Peekable<Chars<'a>>;
+type Characters<'a> = Peekable<Chars<'a>>;
 
 impl Pattern {
     /// A pattern of `.helmignore` or `--show-only`, unless it is malformed.
@@ -38,8 +40,8 @@ impl Pattern {
         let mut parts = Vec::new();
         while let Some(next) = reader.next() {
             match next {
-                '*' => parts.push(Part::WithinFolder),
-                '?' => parts.push(Part::One),
+                '*' => parts.push(PatternPart::WithinFolder),
+                '?' => parts.push(PatternPart::One),
                 '[' => parts.push(shell_class(&mut reader)?),
                 '\\' => push_text(&mut parts, reader.next()?),
                 other => push_text(&mut parts, other),
@@ -51,13 +53,13 @@ impl Pattern {
     /// A pattern of `.Files.Glob`, unless it is malformed.
     pub fn glob(text: &str) -> Option<Self> {
         let parts = glob_parts(&mut text.chars().peekable(), 0)?;
-        let ends_may_overlap = matches!(parts[..], [Part::Text(_), Part::Anything, Part::Text(_)]);
+        let ends_may_overlap = matches!(parts[..], [PatternPart::Text(_), PatternPart::Anything, PatternPart::Text(_)]);
         Some(Self { parts, ends_may_overlap })
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        if matches!(self.parts.first(), Some(Part::Text(start)) if !name.starts_with(start))
-            || matches!(self.parts.last(), Some(Part::Text(end)) if !name.ends_with(end))
+        if matches!(self.parts.first(), Some(PatternPart::Text(start)) if !name.starts_with(start))
+            || matches!(self.parts.last(), Some(PatternPart::Text(end)) if !name.ends_with(end))
         {
             return false;
         }
@@ -66,10 +68,12 @@ impl Pattern {
 }
 
 /// Every offset in `name` that `parts` can reach from `offsets`. Following all at once avoids backtracking.
-fn advance(parts: &[Part], name: &str, mut offsets: Vec<usize>) -> Vec<usize> {
+fn advance(parts: &[PatternPart], name: &str, mut offsets: Vec<usize>) -> Vec<usize> {
     for part in parts {
         offsets = match part {
-            Part::Choice(choices) => choices.iter().flat_map(|choice| advance(choice, name, offsets.clone())).collect(),
+            PatternPart::Choice(choices) => {
+                choices.iter().flat_map(|choice| advance(choice, name, offsets.clone())).collect()
+            }
             _ => offsets.iter().flat_map(|&at| part.lengths(&name[at..]).map(move |length| at + length)).collect(),
         };
         offsets.retain(|&at| name.is_char_boundary(at));
@@ -82,16 +86,16 @@ fn advance(parts: &[Part], name: &str, mut offsets: Vec<usize>) -> Vec<usize> {
     offsets
 }
 
-impl Part {
+impl PatternPart {
     /// How many bytes this part can take from the start of `rest`.
     fn lengths(&self, rest: &str) -> std::ops::Range<usize> {
         let exactly = |length: usize| length..length + 1;
         match (self, rest.chars().next()) {
-            (Part::Text(text), _) if rest.starts_with(text) => exactly(text.len()),
-            (Part::WithinFolder, _) => 0..rest.find('/').unwrap_or(rest.len()) + 1,
-            (Part::Anything, _) => 0..rest.len() + 1,
-            (Part::One, Some(next)) if next != '/' => exactly(next.len_utf8()),
-            (Part::Class { ranges, negated }, Some(next))
+            (PatternPart::Text(text), _) if rest.starts_with(text) => exactly(text.len()),
+            (PatternPart::WithinFolder, _) => 0..rest.find('/').unwrap_or(rest.len()) + 1,
+            (PatternPart::Anything, _) => 0..rest.len() + 1,
+            (PatternPart::One, Some(next)) if next != '/' => exactly(next.len_utf8()),
+            (PatternPart::Class { ranges, negated }, Some(next))
                 if ranges.iter().any(|range| range.contains(&next)) != *negated =>
             {
                 exactly(next.len_utf8())
@@ -101,16 +105,16 @@ impl Part {
     }
 }
 
-fn push_text(parts: &mut Vec<Part>, next: char) {
+fn push_text(parts: &mut Vec<PatternPart>, next: char) {
     match parts.last_mut() {
-        Some(Part::Text(text)) => text.push(next),
-        _ => parts.push(Part::Text(next.to_string())),
+        Some(PatternPart::Text(text)) => text.push(next),
+        _ => parts.push(PatternPart::Text(next.to_string())),
     }
 }
 
 /// Reads what follows `[`: any number of characters and ranges, with `^` to negate.
-fn shell_class(reader: &mut Reader<'_>) -> Option<Part> {
-    let member = |reader: &mut Reader<'_>| match reader.next()? {
+fn shell_class(reader: &mut Characters<'_>) -> Option<PatternPart> {
+    let member = |reader: &mut Characters<'_>| match reader.next()? {
         '-' | ']' => None,
         '\\' => reader.next(),
         other => Some(other),
@@ -122,17 +126,17 @@ fn shell_class(reader: &mut Reader<'_>) -> Option<Part> {
         let high = if reader.next_if_eq(&'-').is_some() { member(reader)? } else { low };
         ranges.push(low..=high);
     }
-    Some(Part::Class { ranges, negated })
+    Some(PatternPart::Class { ranges, negated })
 }
 
 /// Reads to the end of the pattern or, inside braces, of one choice.
-fn glob_parts(reader: &mut Reader<'_>, depth: usize) -> Option<Vec<Part>> {
+fn glob_parts(reader: &mut Characters<'_>, depth: usize) -> Option<Vec<PatternPart>> {
     let mut parts = Vec::new();
     while let Some(next) = reader.next_if(|next| depth == 0 || !matches!(next, ',' | '}')) {
         match next {
-            '*' if reader.next_if_eq(&'*').is_some() => parts.push(Part::Anything),
-            '*' => parts.push(Part::WithinFolder),
-            '?' => parts.push(Part::One),
+            '*' if reader.next_if_eq(&'*').is_some() => parts.push(PatternPart::Anything),
+            '*' => parts.push(PatternPart::WithinFolder),
+            '?' => parts.push(PatternPart::One),
             '[' => parts.push(glob_class(reader)?),
             '{' if depth == DEEPEST_CHOICE => return None,
             '{' => {
@@ -140,7 +144,7 @@ fn glob_parts(reader: &mut Reader<'_>, depth: usize) -> Option<Vec<Part>> {
                 while reader.next() == Some(',') {
                     choices.push(glob_parts(reader, depth + 1)?);
                 }
-                parts.push(Part::Choice(choices));
+                parts.push(PatternPart::Choice(choices));
             }
             '\\' => {
                 if let Some(escaped) = reader.next() {
@@ -154,7 +158,7 @@ fn glob_parts(reader: &mut Reader<'_>, depth: usize) -> Option<Vec<Part>> {
 }
 
 /// Reads what follows `[`: either one range or a list of characters, with `!` to negate.
-fn glob_class(reader: &mut Reader<'_>) -> Option<Part> {
+fn glob_class(reader: &mut Characters<'_>) -> Option<PatternPart> {
     let negated = reader.next_if_eq(&'!').is_some();
     let mut ahead = reader.clone();
     if let (Some(low), Some('-')) = (ahead.next(), ahead.next()) {
@@ -163,13 +167,13 @@ fn glob_class(reader: &mut Reader<'_>) -> Option<Part> {
             return None;
         }
         *reader = ahead;
-        return Some(Part::Class { ranges: vec![low..=high], negated });
+        return Some(PatternPart::Class { ranges: vec![low..=high], negated });
     }
     let mut ranges = Vec::new();
     loop {
         let member = match reader.next()? {
             ']' if ranges.is_empty() => return None,
-            ']' => return Some(Part::Class { ranges, negated }),
+            ']' => return Some(PatternPart::Class { ranges, negated }),
             '\\' => reader.next()?,
             other => other,
         };

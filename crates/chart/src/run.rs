@@ -10,8 +10,8 @@ use poolctl_base::source::{Mark, Source, SourceKind, Span};
 use poolctl_base::yaml::Node;
 use poolctl_base::{encoding, parallel, text};
 
-use super::gotemplate::{Chance, File, Render, Stretch, Templates, Value};
-use super::load::{Chart, MANY, Template, satisfies};
+use super::gotemplate::{Chance, ParsedFile, Render, Stretch, Templates, Value};
+use super::load::{Chart, MANY_TEMPLATES, TemplateFile, satisfies};
 use super::objects::{self, KubeVersion, Scope};
 use super::output::{self, Document, Role};
 use super::values::Combined;
@@ -49,9 +49,9 @@ impl Printed {
 }
 
 /// A template file of one chart of the release.
-struct Named<'a> {
+struct ScopedFile<'a> {
     name: String,
-    template: &'a Template,
+    template: &'a TemplateFile,
     scope: &'a Scope<'a>,
 }
 
@@ -93,9 +93,11 @@ impl Chart {
         let mut documents = if install.options.include_crds { definitions(&scopes)? } else { Vec::new() };
         let first_rendered = documents.len();
         let namespace = install.namespace;
-        let named = templates_in_order(&scopes);
-        let run = |emit: &mut dyn FnMut(Printed)| run_templates(&named, install, calls, emit);
-        for found in parallel::pipe(named.len() >= MANY, run, |printed| output::documents(printed, namespace))? {
+        let scoped = templates_in_order(&scopes);
+        let run = |emit: &mut dyn FnMut(Printed)| run_templates(&scoped, install, calls, emit);
+        for found in
+            parallel::pipe(scoped.len() >= MANY_TEMPLATES, run, |printed| output::documents(printed, namespace))?
+        {
             match found {
                 Ok(found) => documents.extend(found),
                 // Only a trace can say which line wrote the bad text.
@@ -124,7 +126,7 @@ impl Chart {
 /// The name that `--name-template` gives.
 pub fn release_name(template: &str, cluster: &dyn Cluster) -> Result<String> {
     const NAME: &str = "--name-template";
-    let file = File::parse(Source::new(NAME, template, SourceKind::Flag))?;
+    let file = ParsedFile::parse(Source::new(NAME, template, SourceKind::Flag))?;
     let templates = Templates::new([(NAME.to_owned(), Arc::new(file))]);
     let mut host = Recorder { cluster, calls: &mut Calls::default(), running: &Cell::new(NAME) };
     encoding::utf8(NAME, Render::new(&templates, &mut host, Chance::Real).run(NAME, Value::Missing)?)
@@ -151,36 +153,36 @@ fn is_definition(path: &str) -> bool {
 }
 
 /// Parses the files. Where many are of subcharts, a second thread takes those from the other end.
-fn parse(named: &[Named<'_>], install: &Install<'_>) -> Result<Templates> {
-    let file = |template: &Template| match install.replacement {
+fn parse(scoped: &[ScopedFile<'_>], install: &Install<'_>) -> Result<Templates> {
+    let file = |template: &TemplateFile| match install.replacement {
         Some(replacement) if template.source().is_ok_and(|source| source.name == replacement.name) => {
             Ok(replacement.file.clone())
         }
         _ => template.parsed(),
     };
-    let of_subcharts = named.iter().filter(|named| named.scope.path.contains('/'));
-    let of_subcharts: Vec<&Template> = of_subcharts.map(|named| named.template).collect();
+    let of_subcharts = scoped.iter().filter(|scoped| scoped.scope.path.contains('/'));
+    let of_subcharts: Vec<&TemplateFile> = of_subcharts.map(|scoped| scoped.template).collect();
     thread::scope(|threads| {
-        if of_subcharts.len() >= MANY {
+        if of_subcharts.len() >= MANY_TEMPLATES {
             let help = || of_subcharts.iter().rev().for_each(|template| drop(template.parsed()));
             let _ = thread::Builder::new().spawn_scoped(threads, help);
         }
-        let parsed = named.iter().map(|named| Ok((named.name.clone(), file(named.template)?)));
+        let parsed = scoped.iter().map(|scoped| Ok((scoped.name.clone(), file(scoped.template)?)));
         Ok(Templates::new(parsed.collect::<Result<Vec<_>>>()?))
     })
 }
 
 fn run_templates(
-    named: &[Named<'_>],
+    scoped: &[ScopedFile<'_>],
     install: &Install<'_>,
     calls: &mut Calls,
     emit: &mut dyn FnMut(Printed),
 ) -> Result<()> {
-    let templates = parse(named, install)?;
+    let templates = parse(scoped, install)?;
     let running = Cell::new("");
     let mut host = Recorder { cluster: install.cluster, calls, running: &running };
     let mut render = Render::new(&templates, &mut host, install.chance);
-    for Named { name, scope, .. } in named.iter().filter(|named| !named.template.is_partial()) {
+    for ScopedFile { name, scope, .. } in scoped.iter().filter(|scoped| !scoped.template.is_partial()) {
         running.set(name);
         let (bytes, stretches) = match install.trace {
             true => render.run_traced(name, scope.enter(name))?,
@@ -197,17 +199,17 @@ fn run_templates(
 
 /// Helm parses and runs the deepest file first, and at one depth goes backwards through the alphabet. The order shows:
 /// the last definition of a name wins, and a template sees what earlier ones have set.
-fn templates_in_order<'a>(scopes: &'a [Scope<'a>]) -> Vec<Named<'a>> {
-    let mut named = Vec::new();
+fn templates_in_order<'a>(scopes: &'a [Scope<'a>]) -> Vec<ScopedFile<'a>> {
+    let mut scoped = Vec::new();
     for scope in scopes.iter().rev() {
         let chart = scope.member.chart;
         for template in chart.templates.iter().rev() {
             if template.is_partial() || !chart.metadata.is_library() {
-                named.push(Named { name: format!("{}/{}", scope.path, template.path), template, scope });
+                scoped.push(ScopedFile { name: format!("{}/{}", scope.path, template.path), template, scope });
             }
         }
     }
-    named.sort_by_cached_key(|named| std::cmp::Reverse((named.name.matches('/').count(), named.name.clone())));
-    named.dedup_by(|a, b| a.name == b.name);
-    named
+    scoped.sort_by_cached_key(|scoped| std::cmp::Reverse((scoped.name.matches('/').count(), scoped.name.clone())));
+    scoped.dedup_by(|a, b| a.name == b.name);
+    scoped
 }

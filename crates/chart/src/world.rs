@@ -10,7 +10,7 @@ use poolctl_base::yaml::Node;
 
 use super::Document;
 use super::edits::Replacement;
-use super::gotemplate::{self, Chance, Host, Map, Numbers, Site, Value};
+use super::gotemplate::{CallSite, Chance, Host, Map, Numbers, Value};
 
 /// The release to render, and the world that it is rendered for.
 #[derive(Clone, Copy)]
@@ -62,6 +62,7 @@ impl fmt::Display for Query {
     }
 }
 
+/// What the cluster says to a lookup.
 pub enum Answer {
     /// The object, or a list object with `items`.
     Found(Node),
@@ -77,6 +78,7 @@ pub struct Calls {
     pub draws: Vec<Draw>,
 }
 
+/// A lookup that nobody could answer.
 #[derive(Clone)]
 pub struct Unanswered {
     pub query: Query,
@@ -114,28 +116,27 @@ pub(super) struct Recorder<'a, 'n> {
 }
 
 impl Host for Recorder<'_, '_> {
-    fn lookup(&mut self, query: &gotemplate::Lookup<'_>, site: &Site) -> std::result::Result<Value, String> {
-        let query = Query {
-            api_version: query.api_version.to_owned(),
-            kind: query.kind.to_owned(),
-            namespace: query.namespace.to_owned(),
-            name: query.name.to_owned(),
-        };
-        match self.cluster.look_up(&query).map_err(|error| error.to_string())? {
+    fn lookup(&mut self, query: &Query, site: &CallSite) -> std::result::Result<Value, String> {
+        match self.cluster.look_up(query).map_err(|error| error.to_string())? {
             Answer::Found(object) => return Ok(Value::from_node(&object, Numbers::Int64)),
             Answer::Absent => {}
             Answer::Unanswered => {
                 let template = self.running.get().to_owned();
-                if !self.calls.unanswered.iter().any(|known| known.query == query && known.template == template) {
+                if !self.calls.unanswered.iter().any(|known| known.query == *query && known.template == template) {
                     let start = site.callers.last().unwrap_or(&site.span).clone();
-                    self.calls.unanswered.push(Unanswered { query, span: site.span.clone(), template, start });
+                    self.calls.unanswered.push(Unanswered {
+                        query: query.clone(),
+                        span: site.span.clone(),
+                        template,
+                        start,
+                    });
                 }
             }
         }
         Ok(Map::new().into())
     }
 
-    fn chance(&mut self, function: &'static str, site: &Site) {
+    fn chance(&mut self, function: &'static str, site: &CallSite) {
         let template = self.running.get();
         let is_this = |draw: &Draw| {
             draw.template == template

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::scalar_style::{self, Style, is_break};
+use super::scalar_style::{self, ScalarStyle, is_break};
 use super::{Map, Node, Value, go};
 use crate::text;
 
@@ -41,7 +41,7 @@ pub fn inline(node: &Node) -> String {
 
 /// Whether `text` without quotes reads back as the same string.
 pub fn is_plain(text: &str) -> bool {
-    text != "<<" && scalar_style::choose(text) == Style::Plain
+    text != "<<" && scalar_style::choose(text) == ScalarStyle::Plain
 }
 
 /// Helm folds at the first single space past this column.
@@ -49,6 +49,7 @@ const WIDTH: usize = 80;
 /// A longer key is written in the `? key` form.
 const SIMPLE_KEY_BYTES: usize = 128;
 
+/// Which of Go's YAML libraries is imitated, or whether the text is for people.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {
     Helm,
@@ -56,6 +57,7 @@ enum Dialect {
     File,
 }
 
+/// The YAML text being written.
 struct Emitter {
     out: String,
     column: usize,
@@ -143,19 +145,19 @@ impl Emitter {
                 || text.starts_with([' ', '\n'])
         };
         if self.dialect == Dialect::File && fragile() {
-            style = Style::Double;
+            style = ScalarStyle::Double;
         }
         match style {
-            Style::Literal => self.literal(&text, indent),
-            Style::Plain if !text.contains(' ') => self.write(&text),
+            ScalarStyle::Literal => self.literal(&text, indent),
+            ScalarStyle::Plain if !text.contains(' ') => self.write(&text),
             _ => self.flowing(&text, style, indent, fold),
         }
     }
 
-    fn flowing(&mut self, text: &str, style: Style, indent: usize, fold: bool) {
+    fn flowing(&mut self, text: &str, style: ScalarStyle, indent: usize, fold: bool) {
         let quote = match style {
-            Style::Single => "'",
-            Style::Double => "\"",
+            ScalarStyle::Single => "'",
+            ScalarStyle::Double => "\"",
             _ => "",
         };
         let escape_all = text.starts_with('\u{feff}');
@@ -164,17 +166,17 @@ impl Emitter {
         for (index, &c) in chars.iter().enumerate() {
             let previous = index.checked_sub(1).map(|before| chars[before]);
             let next = chars.get(index + 1).copied();
-            let escaped = (style == Style::Double).then(|| scalar_style::escape(c, escape_all));
+            let escaped = (style == ScalarStyle::Double).then(|| scalar_style::escape(c, escape_all));
             let may_fold = fold
                 && self.column > WIDTH
                 && previous.is_some_and(|previous| previous != ' ')
-                && next.is_some_and(|next| next != ' ' || style == Style::Double);
+                && next.is_some_and(|next| next != ' ' || style == ScalarStyle::Double);
             if let Some(escaped) = escaped.flatten() {
                 self.write(&escaped);
             } else if c == ' ' && may_fold {
                 self.start_line(indent);
                 self.write(if next == Some(' ') { "\\" } else { "" });
-            } else if c == '\'' && style == Style::Single {
+            } else if c == '\'' && style == ScalarStyle::Single {
                 self.write("''");
             } else {
                 // A top-level key starts its line, and is no continuation.

@@ -9,6 +9,7 @@ use libyaml_rs as sys;
 
 use crate::source::Mark;
 
+/// One step through a YAML text.
 #[derive(Debug, PartialEq)]
 pub enum Event {
     DocumentStart,
@@ -66,6 +67,7 @@ impl Iterator for FastEvents<'_> {
     }
 }
 
+/// The events of a text, from libyaml.
 pub struct Events<'a> {
     // Boxed because the parser points into itself.
     parser: Box<MaybeUninit<sys::yaml_parser_t>>,

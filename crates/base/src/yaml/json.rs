@@ -60,6 +60,7 @@ impl<'de> Deserialize<'de> for Node {
     }
 }
 
+/// What serde calls to build a node.
 struct NodeVisitor;
 
 impl<'de> Visitor<'de> for NodeVisitor {

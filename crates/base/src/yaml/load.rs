@@ -59,6 +59,7 @@ pub fn key_text(value: Value) -> Option<String> {
     }
 }
 
+/// The state of reading one source into nodes.
 pub(super) struct Loader<'a> {
     source: &'a Arc<Source>,
     events: FastEvents<'a>,

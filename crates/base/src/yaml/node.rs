@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 
 use crate::source::{Mark, Source, Span};
 
-/// Keys stay in the order written; whatever reaches a hash sorts them first.
+/// A YAML map. Keys stay in the order written; whatever reaches a hash sorts them first.
 pub type Map = IndexMap<String, Node>;
 
+/// What a node holds: a scalar, a list or a map.
 #[derive(Clone, Debug, Default)]
 pub enum Value {
     #[default]

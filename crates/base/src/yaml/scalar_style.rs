@@ -2,8 +2,9 @@
 
 use super::scalar;
 
+/// How a string is quoted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub enum ScalarStyle {
     Plain,
     Single,
     Double,
@@ -19,21 +20,21 @@ fn is_printable(c: char) -> bool {
     matches!(c, '\n' | ' '..='~' | '\u{a0}'..='\u{fffd}') && c != '\u{feff}'
 }
 
-pub fn choose(text: &str) -> Style {
+pub fn choose(text: &str) -> ScalarStyle {
     let pairs = || text.chars().zip(text.chars().skip(1));
     let has_breaks = text.contains(is_break);
     let space_before_break = has_breaks && pairs().any(|(a, b)| a == ' ' && is_break(b));
     if !text.chars().all(is_printable) || space_before_break || scalar::needs_quotes(text) {
-        Style::Double
+        ScalarStyle::Double
     } else if text.contains('\n') {
-        if text.ends_with(' ') { Style::Double } else { Style::Literal }
+        if text.ends_with(' ') { ScalarStyle::Double } else { ScalarStyle::Literal }
     } else if has_breaks {
         let space_after_break = pairs().any(|(a, b)| is_break(a) && b == ' ');
-        if space_after_break { Style::Double } else { Style::Single }
+        if space_after_break { ScalarStyle::Double } else { ScalarStyle::Single }
     } else if looks_like_syntax(text) {
-        Style::Single
+        ScalarStyle::Single
     } else {
-        Style::Plain
+        ScalarStyle::Plain
     }
 }
 

@@ -30,6 +30,7 @@ pub use regexp::Patterns;
 
 use super::gotemplate::{Outcome, Param, Value};
 
+/// A function that templates can call, with its Go signature.
 pub struct Function {
     pub name: &'static str,
     pub params: &'static [Param],
@@ -38,6 +39,7 @@ pub struct Function {
     pub body: Body,
 }
 
+/// What a function does, by what it needs besides its arguments.
 #[derive(Clone, Copy)]
 pub enum Body {
     Pure(fn(&[Value]) -> Outcome),

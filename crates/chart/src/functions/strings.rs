@@ -137,6 +137,7 @@ fn indent(first: &[u8], args: &[Value]) -> Outcome {
     Ok(out.into())
 }
 
+/// What wrapping does with a word that is longer than a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum LongWords {
     Keep,

@@ -18,6 +18,7 @@ pub struct List {
     shared: Rc<Items>,
 }
 
+/// The items that clones of a list share.
 struct Items {
     items: RefCell<Vec<Value>>,
     is_nil: bool,
@@ -95,6 +96,7 @@ pub struct Map {
     shared: Rc<Entries>,
 }
 
+/// The entries that clones of a map share.
 struct Entries {
     entries: RefCell<Vec<(Str, Value)>>,
     is_nil: bool,

@@ -6,7 +6,8 @@ use super::literal::Number;
 use super::render::{Frame, Ran, Render};
 use super::tree::{Pipeline, Place, Receiver, Slot, Term, TermKind};
 use super::types::{ANY_LIST, ANY_MAP};
-use super::{Element, Fault, List, Lookup, Map, Outcome, Param, Value, budget};
+use super::{Element, Fault, List, Map, Outcome, Param, Value, budget};
+use crate::Query;
 use crate::functions::{Body, Function};
 
 /// What a function, method or field is given.
@@ -169,10 +170,10 @@ impl Render<'_> {
             }
             (Body::Lookup, arguments) => {
                 let [api_version, kind, namespace, name] =
-                    &[0, 1, 2, 3].map(|index| String::from_utf8_lossy(arguments[index].as_bytes()));
+                    [0, 1, 2, 3].map(|index| String::from_utf8_lossy(arguments[index].as_bytes()).into_owned());
                 let site = frame.site(place);
                 frame.check(place, budget::spend(budget::LOOKUP_STEPS + site.callers.len()))?;
-                self.host.lookup(&Lookup { api_version, kind, namespace, name }, &site).map_err(Fault::from)
+                self.host.lookup(&Query { api_version, kind, namespace, name }, &site).map_err(Fault::from)
             }
             (Body::Include, [Value::Str(name), dot]) => Ok(self.include(frame, place, &name.clone(), dot.clone())?),
             (Body::Tpl, [Value::Str(text), dot]) => Ok(self.tpl(frame, place, &text.clone(), dot.clone())?),

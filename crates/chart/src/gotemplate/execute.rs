@@ -1,7 +1,7 @@
 //! Runs text, actions and blocks.
 
 use super::render::{Caller, Frame, NO_VALUE, Ran, Render, Stretch};
-use super::tree::{Arm, Node, Place};
+use super::tree::{Arm, Place, Statement};
 use super::{Value, budget, format};
 
 /// How a run of nodes ended.
@@ -13,7 +13,7 @@ pub enum Flow {
 }
 
 impl Render<'_> {
-    pub(super) fn nodes(&mut self, frame: &Frame, nodes: &[Node], dot: &Value) -> Ran<Flow> {
+    pub(super) fn nodes(&mut self, frame: &Frame, nodes: &[Statement], dot: &Value) -> Ran<Flow> {
         for node in nodes {
             let flow = self.node(frame, node, dot)?;
             if flow != Flow::Done {
@@ -24,14 +24,14 @@ impl Render<'_> {
     }
 
     #[inline]
-    fn node(&mut self, frame: &Frame, node: &Node, dot: &Value) -> Ran<Flow> {
+    fn node(&mut self, frame: &Frame, node: &Statement, dot: &Value) -> Ran<Flow> {
         let start = self.out.len();
         match node {
-            Node::Text(place) => {
+            Statement::Text(place) => {
                 self.out.extend_from_slice(&frame.text.source.text.as_bytes()[place.range()]);
                 self.wrote(frame, *place, start)?;
             }
-            Node::Action(pipeline) => {
+            Statement::Action(pipeline) => {
                 let value = self.pipeline(frame, pipeline, dot)?;
                 if pipeline.targets.is_empty() {
                     match &value {
@@ -42,7 +42,7 @@ impl Render<'_> {
                     self.wrote(frame, pipeline.place, start)?;
                 }
             }
-            Node::Choice { sets_dot, arms, otherwise } => {
+            Statement::Choice { sets_dot, arms, otherwise } => {
                 for arm in arms {
                     let value = self.pipeline(frame, &arm.head, dot)?;
                     if value.is_true() {
@@ -51,21 +51,21 @@ impl Render<'_> {
                 }
                 return self.nodes(frame, otherwise, dot);
             }
-            Node::Range(arm, otherwise) => {
+            Statement::Range(arm, otherwise) => {
                 // Go lets a break in the else branch end this range, though only an outer one makes it legal.
                 if self.range(frame, arm, dot)? == 0 && self.nodes(frame, otherwise, dot)? == Flow::Continue {
                     return Ok(Flow::Continue);
                 }
             }
-            Node::Template { name, argument, place } => {
+            Statement::Template { name, argument, place } => {
                 let argument = match argument {
                     Some(pipeline) => self.pipeline(frame, pipeline, dot)?,
                     None => Value::Missing,
                 };
                 self.call_template(name, argument, Caller { frame, place: *place, included: None })?;
             }
-            Node::Break => return Ok(Flow::Break),
-            Node::Continue => return Ok(Flow::Continue),
+            Statement::Break => return Ok(Flow::Break),
+            Statement::Continue => return Ok(Flow::Continue),
         }
         Ok(Flow::Done)
     }

@@ -6,21 +6,23 @@ use poolctl_base::diagnostic::Result;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml;
 
-use super::{Chance, File, Host, Lookup, Map, Numbers, Render, Site, Templates, Value};
+use super::{CallSite, Chance, Host, Map, Numbers, ParsedFile, Render, Templates, Value};
+use crate::Query;
 
+/// A host whose lookups find nothing.
 struct NoCluster;
 
 impl Host for NoCluster {
-    fn lookup(&mut self, _: &Lookup, _: &Site) -> std::result::Result<Value, String> {
+    fn lookup(&mut self, _: &Query, _: &CallSite) -> std::result::Result<Value, String> {
         Ok(Map::new().into())
     }
 
-    fn chance(&mut self, _: &'static str, _: &Site) {}
+    fn chance(&mut self, _: &'static str, _: &CallSite) {}
 }
 
 /// It panics if a traced run prints other bytes than a plain one, or if the trace leaves the output.
 pub fn run_template(text: &str) -> Result<()> {
-    let file = File::parse(Source::new("t", text, SourceKind::Values))?;
+    let file = ParsedFile::parse(Source::new("t", text, SourceKind::Values))?;
     let templates = Templates::new([("t".to_owned(), Arc::new(file))]);
     let values = yaml::load_text("values", "Values: {pool: gpu, replicas: 4, zones: [b, null], labels: {a: {}}}")?;
     let dot = || Value::from_node(&values, Numbers::Float);

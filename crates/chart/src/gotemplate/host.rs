@@ -3,13 +3,14 @@
 use poolctl_base::source::Span;
 
 use super::Value;
+use crate::Query;
 
 /// Where random values and the time come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chance {
     /// The operating system's generator and clock.
     Real,
-    /// Predictable stand-ins that cost nothing. They are for comparing renders, and must never be applied.
+    /// Random functions return fixed values, so that two renders can be compared. They must never be applied.
     Seeded {
         seed: u64,
         /// Seconds since 1970.
@@ -17,26 +18,19 @@ pub enum Chance {
     },
 }
 
-/// The arguments of a call of `lookup`.
-pub struct Lookup<'a> {
-    pub api_version: &'a str,
-    pub kind: &'a str,
-    pub namespace: &'a str,
-    pub name: &'a str,
-}
-
 /// The place of a call.
 #[derive(Clone, Debug)]
-pub struct Site {
+pub struct CallSite {
     pub span: Span,
     /// The calls of `include`, `template` and `tpl` that led there, innermost first.
     pub callers: Vec<Span>,
 }
 
+/// The program around a render, which answers lookups and hears of chance.
 pub trait Host {
     /// The object or list that `query` names, or an empty map.
-    fn lookup(&mut self, query: &Lookup, site: &Site) -> Result<Value, String>;
+    fn lookup(&mut self, query: &Query, site: &CallSite) -> Result<Value, String>;
 
     /// Hears of each call of a function whose result differs from one run of Helm to the next.
-    fn chance(&mut self, function: &'static str, site: &Site);
+    fn chance(&mut self, function: &'static str, site: &CallSite);
 }

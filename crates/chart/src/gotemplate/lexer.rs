@@ -1,8 +1,9 @@
 //! Splits a template into text and actions, and an action into tokens.
 
-use super::tree::{Parsed, Place, SyntaxError};
+use super::tree::{ParseError, Parsed, Place};
 use super::unicode;
 
+/// What sort of token it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A keyword, a function, `true`, `false` or `nil`.
@@ -24,6 +25,7 @@ pub enum Kind {
     End,
 }
 
+/// One word or symbol of a template, or a run of its plain text.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     pub kind: Kind,
@@ -31,6 +33,7 @@ pub struct Token {
     pub follows_space: bool,
 }
 
+/// A template's text, and how far it has been cut into tokens.
 pub struct Lexer<'a> {
     text: &'a str,
     at: usize,
@@ -99,7 +102,7 @@ impl<'a> Lexer<'a> {
                 return Ok(());
             }
             match self.rest().first() {
-                None => return Err(SyntaxError::new(opening, "the action is not closed with }}")),
+                None => return Err(ParseError::new(opening, "the action is not closed with }}")),
                 Some(&byte) if is_space(byte) => {
                     self.at += 1;
                     follows_space = true;
@@ -115,7 +118,7 @@ impl<'a> Lexer<'a> {
 
     fn comment(&mut self, opening: Place) -> Parsed<()> {
         let Some(length) = memchr::memmem::find(&self.rest()[2..], b"*/") else {
-            return Err(SyntaxError::new(opening, "the comment is not closed"));
+            return Err(ParseError::new(opening, "the comment is not closed"));
         };
         self.at += length + 4;
         if !self.close() {
@@ -184,7 +187,7 @@ impl<'a> Lexer<'a> {
         loop {
             match self.rest() {
                 [] | [b'\n', ..] | [b'\\'] | [b'\\', b'\n', ..] => {
-                    return Err(SyntaxError::new(Place::new(start, start + 1), "the quote is not closed on its line"));
+                    return Err(ParseError::new(Place::new(start, start + 1), "the quote is not closed on its line"));
                 }
                 [b'\\', ..] => self.at += 2,
                 [byte, ..] => {
@@ -241,9 +244,9 @@ impl<'a> Lexer<'a> {
         self.at += self.rest().iter().take_while(|&&byte| wanted(byte)).count();
     }
 
-    fn bad_character(&self) -> Box<SyntaxError> {
+    fn bad_character(&self) -> Box<ParseError> {
         let c = self.text[self.at..].chars().next().unwrap_or_default();
-        let mut error = SyntaxError::new(Place::new(self.at, self.at + c.len_utf8()), format!("unexpected {c:?}"));
+        let mut error = ParseError::new(Place::new(self.at, self.at + c.len_utf8()), format!("unexpected {c:?}"));
         error.help = match c {
             '-' => Some("for a key with a hyphen, write index .Values \"the-key\"".to_owned()),
             _ => poolctl_base::text::lookalike(&c.to_string()),
@@ -251,7 +254,7 @@ impl<'a> Lexer<'a> {
         error
     }
 
-    fn error(&self, start: usize, message: &str) -> Box<SyntaxError> {
-        SyntaxError::new(Place::new(start, self.at), message)
+    fn error(&self, start: usize, message: &str) -> Box<ParseError> {
+        ParseError::new(Place::new(start, self.at), message)
     }
 }

@@ -149,6 +149,7 @@ pub fn character(text: &str) -> Option<i64> {
     })
 }
 
+/// What one character or escape of a literal stands for.
 enum Unit {
     Byte(u8),
     Rune(char),

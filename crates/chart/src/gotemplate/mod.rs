@@ -1,6 +1,6 @@
 //! Go's template language as Helm configures it: values, parser, executor and `fmt`.
 //!
-//! A [`File`] is parsed once and may be shared between threads. A [`Render`] and its values belong to one thread.
+//! A [`ParsedFile`] is parsed once and may be shared between threads. A [`Render`] and its values belong to one thread.
 
 pub mod budget;
 mod collections;
@@ -25,9 +25,9 @@ pub mod unicode;
 mod value;
 
 pub use collections::{List, Map};
-pub use host::{Chance, Host, Lookup, Site};
+pub use host::{CallSite, Chance, Host};
 pub use render::{Render, Stretch};
-pub use set::{File, Templates};
+pub use set::{ParsedFile, Templates};
 pub use string::{Later, Str};
 pub use types::{Element, Method, Param, Type};
 pub use value::{Fault, Field, Numbers, Outcome, Struct, Value};

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use super::lexer::{Kind, Lexer, Token};
-use super::pipeline::Scope;
-use super::tree::{Arm, Command, Node, Nodes, Parsed, Place, SyntaxError, Template, Term, Text};
-use super::{File, Str, budget};
+use super::pipeline::Declared;
+use super::tree::{Arm, Command, ParseError, Parsed, Place, Statement, Statements, Template, Term, Text};
+use super::{ParsedFile, Str, budget};
 
+/// The state of parsing one file.
 pub struct Parser<'a> {
     text: &'a Arc<Text>,
     lexer: Lexer<'a>,
     /// The current action, and how much of it has been read.
     tokens: Vec<Token>,
     next: usize,
-    pub scope: Scope<'a>,
+    pub scope: Declared<'a>,
     pub pending: Pending,
     depth: usize,
     defined: foldhash::HashMap<Str, Arc<Template>>,
@@ -23,7 +24,7 @@ pub struct Parser<'a> {
 /// allocated once and at its size.
 #[derive(Default)]
 pub struct Pending {
-    nodes: Vec<Node>,
+    nodes: Vec<Statement>,
     pub commands: Vec<Command>,
     pub terms: Vec<Term>,
 }
@@ -42,20 +43,20 @@ enum Ending {
     Else(Place),
 }
 
-pub fn parse(text: &Arc<Text>) -> Parsed<File> {
+pub fn parse(text: &Arc<Text>) -> Parsed<ParsedFile> {
     let mut parser = Parser {
         text,
         lexer: Lexer::new(&text.source.text),
         tokens: Vec::new(),
         next: 0,
-        scope: Scope::new(),
+        scope: Declared::new(),
         pending: Pending::default(),
         depth: 0,
         defined: Default::default(),
     };
     match parser.nodes()? {
-        (body, Ending::File) => Ok(File { body: parser.template(body), defined: parser.defined }),
-        (_, Ending::End(place) | Ending::Else(place)) => Err(SyntaxError::new(place, "there is no open block here")),
+        (body, Ending::File) => Ok(ParsedFile { body: parser.template(body), defined: parser.defined }),
+        (_, Ending::End(place) | Ending::Else(place)) => Err(ParseError::new(place, "there is no open block here")),
     }
 }
 
@@ -84,20 +85,20 @@ impl<'a> Parser<'a> {
         &self.text.source.text[token.place.range()]
     }
 
-    pub fn unexpected(&self, token: Token) -> Box<SyntaxError> {
+    pub fn unexpected(&self, token: Token) -> Box<ParseError> {
         let what = match token.kind {
             Kind::End => "end of the action",
             Kind::String | Kind::RawString => "string",
             _ => self.spelling(token),
         };
-        SyntaxError::new(token.place, format!("unexpected {}", poolctl_base::text::brief(what)))
+        ParseError::new(token.place, format!("unexpected {}", poolctl_base::text::brief(what)))
     }
 
     /// Runs `parse` one level deeper.
     pub fn nested<T>(&mut self, place: Place, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == budget::NESTING {
             let limit = budget::NESTING;
-            return Err(SyntaxError::new(place, format!("nesting is deeper than the limit of {limit} levels")));
+            return Err(ParseError::new(place, format!("nesting is deeper than the limit of {limit} levels")));
         }
         self.depth += 1;
         self.scope.nesting = self.scope.nesting.max(self.depth);
@@ -106,7 +107,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    fn template(&self, body: Nodes) -> Arc<Template> {
+    fn template(&self, body: Statements) -> Arc<Template> {
         Arc::new(Template { text: self.text.clone(), body, slots: self.scope.slots, nesting: self.scope.nesting })
     }
 
@@ -115,12 +116,12 @@ impl<'a> Parser<'a> {
         if token.kind == Kind::End { Ok(()) } else { Err(self.unexpected(token)) }
     }
 
-    fn nodes(&mut self) -> Parsed<(Nodes, Ending)> {
+    fn nodes(&mut self) -> Parsed<(Statements, Ending)> {
         let start = self.pending.nodes.len();
         let ending = loop {
             let text = self.lexer.text();
             if text.start < text.end {
-                self.pending.nodes.push(Node::Text(text));
+                self.pending.nodes.push(Statement::Text(text));
             }
             if self.lexer.is_done() {
                 break Ending::File;
@@ -145,15 +146,15 @@ impl<'a> Parser<'a> {
         Ok((cut(&mut self.pending.nodes, start), ending))
     }
 
-    fn action(&mut self, first: Token) -> Parsed<Node> {
+    fn action(&mut self, first: Token) -> Parsed<Statement> {
         match self.spelling(first) {
             "if" | "with" => self.nested(first.place, |parser| parser.choice(first)),
             "range" => self.nested(first.place, |parser| parser.range(first.place)),
             "break" | "continue" if self.scope.ranges == 0 => {
-                Err(SyntaxError::new(first.place, format!("{} is outside a range", self.spelling(first))))
+                Err(ParseError::new(first.place, format!("{} is outside a range", self.spelling(first))))
             }
-            "break" => self.end_of_action().map(|()| Node::Break),
-            "continue" => self.end_of_action().map(|()| Node::Continue),
+            "break" => self.end_of_action().map(|()| Statement::Break),
+            "continue" => self.end_of_action().map(|()| Statement::Continue),
             keyword @ ("template" | "block") => {
                 let place = first.place.to(self.peek().place);
                 let name = self.template_name()?;
@@ -164,16 +165,16 @@ impl<'a> Parser<'a> {
                 if keyword == "block" {
                     self.definition(name.clone(), first.place)?;
                 }
-                Ok(Node::Template { name, argument, place })
+                Ok(Statement::Template { name, argument, place })
             }
             _ => {
                 self.next = 0;
-                self.pipeline(Kind::End, 1).map(Node::Action)
+                self.pipeline(Kind::End, 1).map(Statement::Action)
             }
         }
     }
 
-    fn choice(&mut self, keyword: Token) -> Parsed<Node> {
+    fn choice(&mut self, keyword: Token) -> Parsed<Statement> {
         let outer = self.scope.mark();
         let mut arms = Vec::with_capacity(1);
         let otherwise = loop {
@@ -187,10 +188,10 @@ impl<'a> Parser<'a> {
             }
         };
         self.scope.forget(outer);
-        Ok(Node::Choice { sets_dot: self.spelling(keyword) == "with", arms: arms.into(), otherwise })
+        Ok(Statement::Choice { sets_dot: self.spelling(keyword) == "with", arms: arms.into(), otherwise })
     }
 
-    fn range(&mut self, opening: Place) -> Parsed<Node> {
+    fn range(&mut self, opening: Place) -> Parsed<Statement> {
         let outer = self.scope.mark();
         let head = self.pipeline(Kind::End, 2)?;
         self.scope.ranges += 1;
@@ -198,10 +199,10 @@ impl<'a> Parser<'a> {
         self.scope.ranges -= 1;
         let otherwise = self.otherwise(ending, opening)?;
         self.scope.forget(outer);
-        Ok(Node::Range(Box::new(Arm { head, body }), otherwise))
+        Ok(Statement::Range(Box::new(Arm { head, body }), otherwise))
     }
 
-    fn branch(&mut self) -> Parsed<(Nodes, Ending)> {
+    fn branch(&mut self) -> Parsed<(Statements, Ending)> {
         let before = self.scope.mark();
         let parsed = self.nodes()?;
         self.scope.hide(before);
@@ -209,8 +210,8 @@ impl<'a> Parser<'a> {
     }
 
     /// The nodes after a plain `else`, if `ending` is one.
-    fn otherwise(&mut self, ending: Ending, opening: Place) -> Parsed<Nodes> {
-        let (mut nodes, mut ending) = (Nodes::default(), ending);
+    fn otherwise(&mut self, ending: Ending, opening: Place) -> Parsed<Statements> {
+        let (mut nodes, mut ending) = (Statements::default(), ending);
         if let Ending::Else(_) = ending {
             self.end_of_action()?;
             (nodes, ending) = self.nodes()?;
@@ -222,12 +223,12 @@ impl<'a> Parser<'a> {
         let token = self.take();
         match token.kind {
             Kind::String | Kind::RawString => self.string(token),
-            _ => Err(SyntaxError::new(token.place, "expected a template's name in quotes")),
+            _ => Err(ParseError::new(token.place, "expected a template's name in quotes")),
         }
     }
 
     fn definition(&mut self, name: Str, opening: Place) -> Parsed<()> {
-        let outer = std::mem::replace(&mut self.scope, Scope::new());
+        let outer = std::mem::replace(&mut self.scope, Declared::new());
         let (body, ending) = self.nested(opening, Self::nodes)?;
         closed(ending, opening)?;
         let template = self.template(body);
@@ -235,7 +236,7 @@ impl<'a> Parser<'a> {
         if self.defined.get(&name).is_none_or(|earlier| earlier.is_blank()) {
             self.defined.insert(name, template);
         } else if !template.is_blank() {
-            return Err(SyntaxError::new(opening, format!("the template {name:?} is defined twice in this file")));
+            return Err(ParseError::new(opening, format!("the template {name:?} is defined twice in this file")));
         }
         Ok(())
     }
@@ -244,7 +245,7 @@ impl<'a> Parser<'a> {
 fn closed(ending: Ending, opening: Place) -> Parsed<()> {
     match ending {
         Ending::End(_) => Ok(()),
-        Ending::Else(place) => Err(SyntaxError::new(place, "expected end, and found else")),
-        Ending::File => Err(SyntaxError::new(opening, "the block is not closed with {{ end }}")),
+        Ending::Else(place) => Err(ParseError::new(place, "expected end, and found else")),
+        Ending::File => Err(ParseError::new(opening, "the block is not closed with {{ end }}")),
     }
 }

@@ -6,7 +6,7 @@ use super::Str;
 use super::lexer::{Kind, Token};
 use super::literal::{self, Number};
 use super::parser::{Parser, cut};
-use super::tree::{Command, Parsed, Pipeline, Receiver, Slot, SyntaxError, Term, TermKind};
+use super::tree::{Command, ParseError, Parsed, Pipeline, Receiver, Slot, Term, TermKind};
 use crate::functions;
 
 const KEYWORDS: [&str; 10] = ["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"];
@@ -15,7 +15,7 @@ const KEYWORDS: [&str; 10] = ["block", "break", "continue", "define", "else", "e
 ///
 /// Go checks names when it parses and looks them up when it runs, and the check is the looser of the two. A name
 /// that passes the check and would not be found has no slot.
-pub struct Scope<'a> {
+pub struct Declared<'a> {
     /// The names in scope, in the order of their declarations.
     names: Vec<&'a str>,
     /// The declarations of each name, innermost last.
@@ -25,7 +25,7 @@ pub struct Scope<'a> {
     pub ranges: usize,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Declared<'a> {
     pub fn new() -> Self {
         let mut scope = Self { names: Vec::new(), declarations: Default::default(), slots: 0, nesting: 0, ranges: 0 };
         scope.declare("$");
@@ -108,7 +108,7 @@ impl Parser<'_> {
     fn command(&mut self, is_first: bool) -> Parsed<Command> {
         let head = self.operand()?;
         if !is_first && is_constant(&head.kind) {
-            return Err(SyntaxError::new(head.place, "a value cannot be piped into this"));
+            return Err(ParseError::new(head.place, "a value cannot be piped into this"));
         }
         let start = self.pending.terms.len();
         loop {
@@ -160,7 +160,7 @@ impl Parser<'_> {
     fn term(&mut self) -> Parsed<Term> {
         let token = self.take();
         let (mut place, spelling) = (token.place, self.spelling(token));
-        let invalid = |what: &str| SyntaxError::new(token.place, format!("this is not a valid {what}"));
+        let invalid = |what: &str| ParseError::new(token.place, format!("this is not a valid {what}"));
         let kind = match token.kind {
             Kind::Dot => TermKind::Dot,
             Kind::Word => self.word(token)?,
@@ -172,7 +172,7 @@ impl Parser<'_> {
             }
             Kind::Variable => match self.scope.find(spelling) {
                 Some(slot) => TermKind::Variable(slot),
-                None => return Err(SyntaxError::new(place, format!("undefined variable {}", text::brief(spelling)))),
+                None => return Err(ParseError::new(place, format!("undefined variable {}", text::brief(spelling)))),
             },
             Kind::Open => {
                 let pipeline = self.nested(place, |parser| parser.pipeline(Kind::Close, 1))?;
@@ -194,8 +194,7 @@ impl Parser<'_> {
             "true" | "false" => Ok(TermKind::Bool(word == "true")),
             _ if KEYWORDS.contains(&word) => Err(self.unexpected(token)),
             _ => {
-                let mut error =
-                    SyntaxError::new(token.place, format!("function \"{}\" not defined", text::brief(word)));
+                let mut error = ParseError::new(token.place, format!("function \"{}\" not defined", text::brief(word)));
                 error.help = match word {
                     "env" | "expandenv" => Some("a chart cannot read the environment, in Helm or here".to_owned()),
                     _ => text::did_you_mean(word, functions::names()),
@@ -212,7 +211,7 @@ impl Parser<'_> {
             Kind::RawString if inner.contains('\r') => Ok(inner.replace('\r', "").into()),
             Kind::String if inner.contains('\\') => match literal::unescape(inner) {
                 Some(bytes) => Ok(bytes.into()),
-                None => Err(SyntaxError::new(token.place, "the string has an invalid escape")),
+                None => Err(ParseError::new(token.place, "the string has an invalid escape")),
             },
             _ => Ok(inner.into()),
         }

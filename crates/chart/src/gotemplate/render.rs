@@ -10,7 +10,7 @@ use poolctl_base::text;
 
 use super::budget::{self, Budget};
 use super::tree::{Place, Template, Text};
-use super::{Chance, Fault, File, Host, Site, Str, Templates, Value, parser};
+use super::{CallSite, Chance, Fault, Host, ParsedFile, Str, Templates, Value, parser};
 use crate::functions::{Dice, Patterns};
 
 /// What Go prints for nil. Helm removes it from a file's output and from that of `tpl`, and not from an `include`.
@@ -26,6 +26,7 @@ const TPL_BYTES: usize = 4 << 20;
 /// Callers that an error names.
 const CALLERS_SHOWN: usize = 10;
 
+/// The result of running part of a template.
 pub type Ran<T> = Result<T, Box<Diagnostic>>;
 
 /// The output from `start` up to the next stretch was written by the text or action at `span`.
@@ -47,6 +48,7 @@ pub struct Frame<'a> {
     pub is_captured: bool,
 }
 
+/// The place from which a template was called.
 #[derive(Clone, Copy)]
 pub struct Caller<'a> {
     pub frame: &'a Frame<'a>,
@@ -61,17 +63,17 @@ impl Frame<'_> {
     }
 
     /// The place in a file that stands for `place`, which may be inside an argument of `tpl`.
-    pub fn site(&self, place: Place) -> Site {
+    pub fn site(&self, place: Place) -> CallSite {
         let chain =
             [(self.text, place)].into_iter().chain(self.callers().map(|caller| (caller.frame.text, caller.place)));
         let mut spans = chain.filter(|(text, _)| !text.is_value).map(|(text, place)| text.span(place));
         let span = spans.next().unwrap_or_else(|| self.text.span(place));
-        Site { span, callers: spans.collect() }
+        CallSite { span, callers: spans.collect() }
     }
 
     #[cold]
     pub fn error(&self, place: Place, fault: impl Into<Fault>) -> Box<Diagnostic> {
-        let Site { span, mut callers } = self.site(place);
+        let CallSite { span, mut callers } = self.site(place);
         let mut error = Diagnostic::error(fault.into().message).at(span);
         if self.text.is_value {
             error = error.help(in_value(self.text, place));
@@ -94,6 +96,7 @@ fn in_value(text: &Text, place: Place) -> String {
     format!("this is in line {} of the text given to tpl", text.span(place).mark.line)
 }
 
+/// One run of a chart's templates, which share its limits.
 pub struct Render<'a> {
     templates: &'a Templates,
     pub(super) host: &'a mut dyn Host,
@@ -107,10 +110,10 @@ pub struct Render<'a> {
     pub(super) variables: Vec<Option<Value>>,
     /// The arguments of the calls that are being evaluated.
     pub(super) arguments: Vec<Value>,
-    parsed: foldhash::HashMap<Str, Rc<File>>,
+    parsed: foldhash::HashMap<Str, Rc<ParsedFile>>,
     parsed_bytes: usize,
     /// The arguments of `tpl` that are running. What they define is visible only until they end.
-    running: Vec<Rc<File>>,
+    running: Vec<Rc<ParsedFile>>,
 }
 
 impl<'a> Render<'a> {
@@ -239,7 +242,7 @@ impl<'a> Render<'a> {
         Ok(text.into())
     }
 
-    fn parse_value(&mut self, frame: &Frame, place: Place, value: &Str) -> Ran<Rc<File>> {
+    fn parse_value(&mut self, frame: &Frame, place: Place, value: &Str) -> Ran<Rc<ParsedFile>> {
         if let Some(file) = self.parsed.get(value) {
             return Ok(file.clone());
         }

@@ -10,12 +10,12 @@ use super::tree::{Template, Text};
 use super::{Str, parser};
 
 /// One parsed file, with the templates that it defines.
-pub struct File {
+pub struct ParsedFile {
     pub(super) body: Arc<Template>,
     pub(super) defined: foldhash::HashMap<Str, Arc<Template>>,
 }
 
-impl File {
+impl ParsedFile {
     pub fn parse(source: Arc<Source>) -> Result<Self> {
         let text = Arc::new(Text::new(source, false));
         parser::parse(&text)
@@ -30,7 +30,7 @@ pub struct Templates {
 
 impl Templates {
     /// Gathers named files. Of two templates with one name the later wins, unless it is blank.
-    pub fn new(files: impl IntoIterator<Item = (String, Arc<File>)>) -> Self {
+    pub fn new(files: impl IntoIterator<Item = (String, Arc<ParsedFile>)>) -> Self {
         let mut templates = Self { by_name: Default::default() };
         for (name, file) in files {
             templates.add(name.into(), &file.body);

@@ -20,6 +20,7 @@ const INLINE: usize = 22;
 #[derive(Clone)]
 pub struct Str(Storage);
 
+/// Where a string's bytes are.
 #[derive(Clone)]
 enum Storage {
     Inline {
@@ -34,6 +35,7 @@ enum Storage {
 /// A value that is worked out when it is first wanted.
 pub type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
+/// A chart's file, which is read when a template first wants it.
 struct FileContents {
     read: Later<Result<Vec<u8>>>,
     was_wanted: AtomicBool,
@@ -47,6 +49,7 @@ impl FileContents {
     }
 }
 
+/// Bytes that count against the limit on memory until they are dropped.
 struct Counted(Box<[u8]>);
 
 impl Drop for Counted {

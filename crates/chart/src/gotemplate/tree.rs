@@ -53,7 +53,7 @@ impl Text {
 /// The body of a file, of a `define` or of a `block`.
 pub struct Template {
     pub text: Arc<Text>,
-    pub body: Nodes,
+    pub body: Statements,
     /// How many variables it declares, `$` included.
     pub slots: usize,
     /// How deeply its blocks and parentheses nest.
@@ -64,22 +64,25 @@ impl Template {
     /// Whether it holds only white space and comments. Such a template replaces no other.
     pub fn is_blank(&self) -> bool {
         let text = &self.text.source.text;
-        self.body.iter().all(|node| matches!(node, Node::Text(place) if text[place.range()].trim_start().is_empty()))
+        self.body
+            .iter()
+            .all(|node| matches!(node, Statement::Text(place) if text[place.range()].trim_start().is_empty()))
     }
 }
 
-pub type Nodes = Box<[Node]>;
+pub type Statements = Box<[Statement]>;
 
-pub enum Node {
+/// A run of plain text, an action or a block.
+pub enum Statement {
     Text(Place),
     Action(Pipeline),
     /// `if` or `with`, and each `else if` or `else with` after it.
     Choice {
         sets_dot: bool,
         arms: Box<[Arm]>,
-        otherwise: Nodes,
+        otherwise: Statements,
     },
-    Range(Box<Arm>, Nodes),
+    Range(Box<Arm>, Statements),
     Template {
         name: Str,
         argument: Option<Box<Pipeline>>,
@@ -89,11 +92,13 @@ pub enum Node {
     Continue,
 }
 
+/// One condition of an `if` or a `with`, and what runs if it holds.
 pub struct Arm {
     pub head: Pipeline,
-    pub body: Nodes,
+    pub body: Statements,
 }
 
+/// Commands joined by `|`, and the variables that take the result.
 pub struct Pipeline {
     pub place: Place,
     /// The variables that take its value. Only `range` has two.
@@ -104,16 +109,19 @@ pub struct Pipeline {
 /// A variable's index in its template. Go's parser lets some names through that are undefined when they run.
 pub type Slot = Option<u32>;
 
+/// One stage of a pipeline: a term and its arguments.
 pub struct Command {
     pub head: Term,
     pub arguments: Box<[Term]>,
 }
 
+/// An operand, with its place.
 pub struct Term {
     pub place: Place,
     pub kind: TermKind,
 }
 
+/// What an operand is.
 pub enum TermKind {
     Dot,
     Nil,
@@ -127,6 +135,7 @@ pub enum TermKind {
     Fields(Receiver, Place),
 }
 
+/// The value whose fields a term reads.
 pub enum Receiver {
     Dot,
     Variable(Slot),
@@ -134,16 +143,16 @@ pub enum Receiver {
 }
 
 /// What is wrong with a template's text.
-pub struct SyntaxError {
+pub struct ParseError {
     pub place: Place,
     pub message: String,
     pub help: Option<String>,
 }
 
-impl SyntaxError {
+impl ParseError {
     pub fn new(place: Place, message: impl Into<String>) -> Box<Self> {
         Box::new(Self { place, message: message.into(), help: None })
     }
 }
 
-pub type Parsed<T> = Result<T, Box<SyntaxError>>;
+pub type Parsed<T> = Result<T, Box<ParseError>>;

@@ -19,6 +19,7 @@ pub enum Element {
     Other,
 }
 
+/// A Go method that templates can call.
 pub struct Method {
     /// A leading `*` marks a pointer receiver: templates find such a method on a field, and `printf` does not.
     pub name: &'static str,

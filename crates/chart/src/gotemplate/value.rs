@@ -7,7 +7,7 @@ use poolctl_base::yaml::{self, Node};
 use super::types::{ANY_MAP, Method, Type};
 use super::{List, Map, Str};
 
-/// Cloning is cheap, and a clone of a map is the same map.
+/// A value in a template. Cloning is cheap, and a clone of a map is the same map.
 #[derive(Clone, Default)]
 pub enum Value {
     /// A nil in a list or a map. Asking it for a field is an error.
@@ -37,6 +37,7 @@ pub struct Struct {
     pub fields: Vec<Field>,
 }
 
+/// One field of a struct.
 #[derive(Clone)]
 pub struct Field {
     /// A name in lower case is hidden from templates, as in Go.
@@ -79,6 +80,7 @@ pub struct Fault {
     pub is_refusal: bool,
 }
 
+/// The result of a function or a method.
 pub type Outcome = Result<Value, Fault>;
 
 impl Fault {

@@ -10,6 +10,7 @@ pub struct ChartFile {
     pub(super) contents: Contents,
 }
 
+/// A file's bytes, or the way to read them.
 pub enum Contents {
     Read(Vec<u8>),
     /// Most of a large chart's bytes are definitions and documents that no template reads.

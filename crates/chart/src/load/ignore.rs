@@ -9,9 +9,10 @@ use crate::pattern::Pattern;
 
 /// The rules of a chart's folder. They also govern its subcharts, whose own `.helmignore` is an ordinary file.
 #[derive(Default)]
-pub struct IgnoreRules(Vec<Rule>);
+pub struct IgnoreRules(Vec<IgnoreRule>);
 
-struct Rule {
+/// One line of `.helmignore`.
+struct IgnoreRule {
     pattern: Pattern,
     /// Unlike in git, `!` does not bring a file back: it drops everything that doesn't match.
     negated: bool,
@@ -33,7 +34,7 @@ impl IgnoreRules {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            rules.push(Rule::parse(line).map_err(|problem| {
+            rules.push(IgnoreRule::parse(line).map_err(|problem| {
                 Diagnostic::error(problem).at(Span { source: source.clone(), mark: Mark::find(&source.text, range) })
             })?);
         }
@@ -53,7 +54,7 @@ impl IgnoreRules {
     }
 }
 
-impl Rule {
+impl IgnoreRule {
     fn parse(line: &str) -> std::result::Result<Self, &'static str> {
         if line.contains("**") {
             return Err("Helm does not allow ** in .helmignore");

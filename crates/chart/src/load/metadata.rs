@@ -11,6 +11,7 @@ use poolctl_base::yaml::{self, Node, go};
 
 use crate::fields::{self, Fields};
 
+/// What `Chart.yaml` says.
 #[derive(Default)]
 pub struct Metadata {
     pub api_version: String,
@@ -36,12 +37,14 @@ pub struct Metadata {
     pub written: Node,
 }
 
+/// An entry of `maintainers`.
 pub struct Maintainer {
     pub name: String,
     pub email: String,
     pub url: String,
 }
 
+/// An entry of `dependencies`.
 pub struct Dependency {
     pub name: String,
     pub alias: String,

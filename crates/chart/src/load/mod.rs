@@ -16,7 +16,7 @@ use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node};
 use poolctl_base::{encoding, limits, text};
-pub use templates::{MANY, Template, Templates};
+pub use templates::{MANY_TEMPLATES, TemplateFile, TemplateFiles};
 
 use super::gotemplate::Str;
 use super::values::Schema;
@@ -26,7 +26,7 @@ pub struct Chart {
     pub(super) metadata: Metadata,
     pub(super) defaults: Node,
     pub(super) schema: Option<Schema>,
-    pub(super) templates: Templates,
+    pub(super) templates: TemplateFiles,
     /// What `.Files` offers, in the order read.
     pub(super) files: Vec<(String, Str)>,
     pub(super) subcharts: Vec<Chart>,
@@ -91,7 +91,7 @@ impl Chart {
             metadata,
             defaults: Node::map(),
             schema: None,
-            templates: Templates::new(templates.map(|file| Template::new(location, file)).collect()),
+            templates: TemplateFiles::new(templates.map(|file| TemplateFile::new(location, file)).collect()),
             files: Vec::new(),
             subcharts: Vec::new(),
             location: location.to_owned(),

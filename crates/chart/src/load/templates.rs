@@ -8,52 +8,52 @@ use poolctl_base::encoding;
 use poolctl_base::source::{Source, SourceKind};
 
 use super::ChartFile;
-use crate::gotemplate::{File, Later};
+use crate::gotemplate::{Later, ParsedFile};
 
 /// Fewer templates than this are parsed before a thread could start.
-pub const MANY: usize = 80;
+pub const MANY_TEMPLATES: usize = 80;
 
 /// The files under one chart's `templates/`. Where there are many, another thread frees them.
-pub struct Templates {
-    list: Arc<[Template]>,
+pub struct TemplateFiles {
+    list: Arc<[TemplateFile]>,
 }
 
 /// A file under `templates/`. Helm never parses those of a disabled subchart.
-pub struct Template {
+pub struct TemplateFile {
     pub path: String,
     source: Later<Result<Arc<Source>>>,
-    parsed: OnceLock<Result<Arc<File>>>,
+    parsed: OnceLock<Result<Arc<ParsedFile>>>,
 }
 
-impl Templates {
-    pub(super) fn new(list: Vec<Template>) -> Self {
+impl TemplateFiles {
+    pub(super) fn new(list: Vec<TemplateFile>) -> Self {
         Self { list: list.into() }
     }
 
     /// Has another thread parse them, if there are many. A render starts from the last one, so the two meet in the
     /// middle, and it does them all if no thread starts.
     pub(super) fn parse_ahead(&self) {
-        if self.list.len() >= MANY {
+        if self.list.len() >= MANY_TEMPLATES {
             let shared = self.list.clone();
             let _ = thread::Builder::new().spawn(move || shared.iter().for_each(|template| drop(template.parsed())));
         }
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Template> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &TemplateFile> {
         self.list.iter()
     }
 }
 
-impl Drop for Templates {
+impl Drop for TemplateFiles {
     fn drop(&mut self) {
-        if self.list.len() >= MANY {
+        if self.list.len() >= MANY_TEMPLATES {
             let list = std::mem::take(&mut self.list);
             let _ = thread::Builder::new().spawn(move || drop(list));
         }
     }
 }
 
-impl Template {
+impl TemplateFile {
     pub(super) fn new(location: &str, file: ChartFile) -> Self {
         let name = file.name(location);
         let read = move || {
@@ -67,8 +67,8 @@ impl Template {
         self.source.clone()
     }
 
-    pub fn parsed(&self) -> Result<Arc<File>> {
-        self.parsed.get_or_init(|| File::parse(self.source()?).map(Arc::new)).clone()
+    pub fn parsed(&self) -> Result<Arc<ParsedFile>> {
+        self.parsed.get_or_init(|| ParsedFile::parse(self.source()?).map(Arc::new)).clone()
     }
 
     /// A file whose name starts with `_` only defines templates for others.

@@ -10,6 +10,7 @@ use poolctl_base::yaml::{self, Brackets, Map, Node, Value};
 
 use crate::fields::Fields;
 
+/// What Helm reads of a document to sort it: its identity, and whether it is a hook.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Head {
     pub key: ObjectKey,
@@ -34,7 +35,7 @@ impl From<SyntaxError> for Flaw {
 const HEAD_LEVELS: usize = 3;
 
 pub fn read(text: &str) -> std::result::Result<Head, Flaw> {
-    let mut reader = Reader {
+    let mut reader = HeadReader {
         events: FastEvents::new(text),
         brackets: Brackets::default(),
         anchors: HashMap::new(),
@@ -69,7 +70,8 @@ pub fn head(document: &Node) -> Result<Head> {
     Ok(Head { key, hook: hook.map(|(_, events)| events) })
 }
 
-struct Reader<'a> {
+/// The state of reading one document's head.
+struct HeadReader<'a> {
     events: FastEvents<'a>,
     brackets: Brackets,
     anchors: HashMap<String, Node>,
@@ -80,7 +82,7 @@ struct Reader<'a> {
 
 type Read<T> = std::result::Result<T, Flaw>;
 
-impl Reader<'_> {
+impl HeadReader<'_> {
     fn next(&mut self) -> Read<Event> {
         let (event, mark) = self.events.next().transpose()?.ok_or_else(|| self.flaw("the document is cut short"))?;
         self.at = mark.start as usize;

@@ -45,6 +45,7 @@ pub struct Document {
     pub role: Role,
 }
 
+/// What a document is to its release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// A file under `crds/`, which is no template.

@@ -19,10 +19,11 @@ pub struct Schema {
     name: String,
     bytes: Vec<u8>,
     plain: OnceLock<Option<PlainSchema>>,
-    compiled: OnceLock<Result<Compiled>>,
+    compiled: OnceLock<Result<CompiledSchema>>,
 }
 
-struct Compiled {
+/// A schema in the validator's form.
+struct CompiledSchema {
     schemas: boon::Schemas,
     root: boon::SchemaIndex,
 }
@@ -52,14 +53,14 @@ impl Schema {
         serde_json::from_slice(&self.bytes).map_err(|error| self.unusable(error))
     }
 
-    fn compile(&self) -> Result<Compiled> {
+    fn compile(&self) -> Result<CompiledSchema> {
         let mut compiler = boon::Compiler::new();
         compiler.use_loader(Box::new(Offline));
         let mut schemas = boon::Schemas::new();
         let unusable = |error: boon::CompileError| self.unusable(format!("{error:#}").replace(ADDRESS, ""));
         compiler.add_resource(ADDRESS, self.parse()?).map_err(unusable)?;
         let root = compiler.compile(ADDRESS, &mut schemas).map_err(unusable)?;
-        Ok(Compiled { schemas, root })
+        Ok(CompiledSchema { schemas, root })
     }
 
     fn unusable(&self, why: impl std::fmt::Display) -> Error {

@@ -12,18 +12,20 @@ use serde::{Serialize, Serializer};
 
 use crate::gotemplate::{self, Numbers, types};
 
-/// A clone is another reference to the same table.
+/// A map of values while they are being combined. A clone is another reference to the same table.
 #[derive(Clone, Default)]
-pub struct Table<'a>(Rc<Contents<'a>>);
+pub struct Table<'a>(Rc<TableContents<'a>>);
 
+/// The entries that clones of a table share.
 #[derive(Default)]
-struct Contents<'a> {
-    entries: RefCell<Entries<'a>>,
+struct TableContents<'a> {
+    entries: RefCell<TableEntries<'a>>,
     origin: Option<&'a Origin>,
 }
 
-type Entries<'a> = BTreeMap<&'a str, Item<'a>>;
+type TableEntries<'a> = BTreeMap<&'a str, Item<'a>>;
 
+/// One value in a table.
 #[derive(Clone)]
 pub enum Item<'a> {
     Scalar(&'a Node),
@@ -72,15 +74,15 @@ impl<'a> Table<'a> {
         Self::new(node.entries().map(|(key, node)| (key, Item::of(node))).collect(), node.origin.as_ref())
     }
 
-    fn new(entries: Entries<'a>, origin: Option<&'a Origin>) -> Self {
-        Self(Rc::new(Contents { entries: RefCell::new(entries), origin }))
+    fn new(entries: TableEntries<'a>, origin: Option<&'a Origin>) -> Self {
+        Self(Rc::new(TableContents { entries: RefCell::new(entries), origin }))
     }
 
-    pub fn entries(&self) -> Ref<'_, Entries<'a>> {
+    pub fn entries(&self) -> Ref<'_, TableEntries<'a>> {
         self.0.entries.borrow()
     }
 
-    fn entries_mut(&self) -> RefMut<'_, Entries<'a>> {
+    fn entries_mut(&self) -> RefMut<'_, TableEntries<'a>> {
         self.0.entries.borrow_mut()
     }
 

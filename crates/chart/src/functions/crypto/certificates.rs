@@ -27,8 +27,9 @@ const EXTENDED_KEY_USAGE: &[u64] = &[2, 5, 29, 37];
 const SERVER: &[u64] = &[1, 3, 6, 1, 5, 5, 7, 3, 1];
 const CLIENT: &[u64] = &[1, 3, 6, 1, 5, 5, 7, 3, 2];
 
+/// What a certificate is for, and so who signs it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum CertificateKind {
     Authority,
     SelfSigned,
     Signed,
@@ -36,7 +37,7 @@ pub enum Role {
 
 /// What a new certificate says.
 struct Request {
-    role: Role,
+    role: CertificateKind,
     common_name: String,
     addresses: Vec<IpAddr>,
     host_names: Vec<String>,
@@ -66,10 +67,11 @@ pub fn from_parts(dice: &mut Dice, args: &[Value]) -> Outcome {
 }
 
 /// The arguments are a name, two lists unless it is an authority, days, and perhaps an authority and a key.
-pub fn generate(dice: &mut Dice, role: Role, args: &[Value]) -> Outcome {
+pub fn generate(dice: &mut Dice, role: CertificateKind, args: &[Value]) -> Outcome {
     budget::spend(SLOW_STEPS)?;
     let (request, rest) = Request::read(role, args)?;
-    let (authority, given_key) = if role == Role::Signed { (rest.first(), rest.get(1)) } else { (None, rest.first()) };
+    let (authority, given_key) =
+        if role == CertificateKind::Signed { (rest.first(), rest.get(1)) } else { (None, rest.first()) };
     if dice.is_seeded() {
         let key = given_key.cloned().map_or_else(|| keys::stand_in(dice, keys::RSA_LABEL, &[]).map(Value::from), Ok)?;
         return Ok(pair(keys::stand_in(dice, LABEL, &format::print(args)?)?, key));
@@ -104,12 +106,12 @@ fn strings(list: &Value) -> Result<Vec<String>, Fault> {
 
 impl Request {
     /// Also returns the arguments after the days.
-    fn read(role: Role, args: &[Value]) -> Result<(Self, &[Value]), Fault> {
+    fn read(role: CertificateKind, args: &[Value]) -> Result<(Self, &[Value]), Fault> {
         let common_name = str::from_utf8(args[0].as_bytes()).map_err(|_| "the name is not UTF-8")?.to_owned();
-        let days_at = if role == Role::Authority { 1 } else { 3 };
+        let days_at = if role == CertificateKind::Authority { 1 } else { 3 };
         let mut request =
             Self { role, common_name, addresses: Vec::new(), host_names: Vec::new(), days: args[days_at].int() };
-        if role != Role::Authority {
+        if role != CertificateKind::Authority {
             for address in strings(&args[1])? {
                 request
                     .addresses
@@ -174,7 +176,7 @@ impl Request {
                 members.next().write_bytes(&contents);
             });
         };
-        let is_authority = self.role == Role::Authority;
+        let is_authority = self.role == CertificateKind::Authority;
         // Signatures and key encipherment, and for an authority certificates too.
         let (usage, bits) = if is_authority { (0b1010_0100, 6) } else { (0b1010_0000, 3) };
         add(KEY_USAGE, true, yasna::construct_der(|writer| writer.write_bitvec_bytes(&[usage], bits)));

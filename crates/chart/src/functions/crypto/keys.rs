@@ -25,6 +25,7 @@ pub const RSA_LABEL: &str = "RSA PRIVATE KEY";
 const ECDSA_LABEL: &str = "EC PRIVATE KEY";
 const PKCS8_LABEL: &str = "PRIVATE KEY";
 
+/// A private key.
 pub enum Key {
     Rsa(Box<rsa::PrivateKey>),
     Ecdsa(p256::ecdsa::SigningKey),

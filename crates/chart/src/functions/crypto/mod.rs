@@ -4,7 +4,7 @@ mod certificates;
 mod keys;
 mod passwords;
 
-use certificates::{Role, generate};
+use certificates::{CertificateKind, generate};
 
 use super::{Function, drawing, pure};
 use crate::gotemplate::Param::{self, Int, List};
@@ -20,15 +20,19 @@ pub const FUNCTIONS: &[Function] = &[
     pure("decryptAES", &[TEXT, TEXT], passwords::decrypt),
     drawing("genPrivateKey", &[TEXT], keys::generate),
     drawing("buildCustomCert", &[TEXT, TEXT], certificates::from_parts),
-    drawing("genCA", &[TEXT, Int], |dice, args| generate(dice, Role::Authority, args)),
-    drawing("genCAWithKey", &[TEXT, Int, TEXT], |dice, args| generate(dice, Role::Authority, args)),
-    drawing("genSelfSignedCert", &[TEXT, List, List, Int], |dice, args| generate(dice, Role::SelfSigned, args)),
-    drawing("genSelfSignedCertWithKey", &[TEXT, List, List, Int, TEXT], |dice, args| {
-        generate(dice, Role::SelfSigned, args)
+    drawing("genCA", &[TEXT, Int], |dice, args| generate(dice, CertificateKind::Authority, args)),
+    drawing("genCAWithKey", &[TEXT, Int, TEXT], |dice, args| generate(dice, CertificateKind::Authority, args)),
+    drawing("genSelfSignedCert", &[TEXT, List, List, Int], |dice, args| {
+        generate(dice, CertificateKind::SelfSigned, args)
     }),
-    drawing("genSignedCert", &[TEXT, List, List, Int, AUTHORITY], |dice, args| generate(dice, Role::Signed, args)),
+    drawing("genSelfSignedCertWithKey", &[TEXT, List, List, Int, TEXT], |dice, args| {
+        generate(dice, CertificateKind::SelfSigned, args)
+    }),
+    drawing("genSignedCert", &[TEXT, List, List, Int, AUTHORITY], |dice, args| {
+        generate(dice, CertificateKind::Signed, args)
+    }),
     drawing("genSignedCertWithKey", &[TEXT, List, List, Int, AUTHORITY, TEXT], |dice, args| {
-        generate(dice, Role::Signed, args)
+        generate(dice, CertificateKind::Signed, args)
     }),
 ];
 

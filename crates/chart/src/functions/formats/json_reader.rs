@@ -6,7 +6,7 @@ use crate::gotemplate::types::{ANY_LIST, ANY_MAP};
 use crate::gotemplate::{Fault, List, Map, Outcome, Str, Value, budget, format};
 
 pub fn read(text: &[u8]) -> Outcome {
-    let mut reader = Reader { rest: text };
+    let mut reader = JsonReader { rest: text };
     let value = reader.value(0)?;
     reader.skip_space();
     if reader.rest.is_empty() { Ok(value) } else { Err(reader.unexpected("after top-level value")) }
@@ -21,11 +21,12 @@ pub fn read_as(text: &[u8], empty: Value) -> Outcome {
     }
 }
 
-struct Reader<'a> {
+/// A JSON text, and how far it has been read.
+struct JsonReader<'a> {
     rest: &'a [u8],
 }
 
-impl Reader<'_> {
+impl JsonReader<'_> {
     fn skip_space(&mut self) {
         while self.accept(b" \t\r\n") {}
     }
@@ -169,7 +170,7 @@ impl Reader<'_> {
         if let Some(rest) = self.rest.strip_prefix(b"\\u")
             && (0xd800..0xdc00).contains(&first)
         {
-            let mut ahead = Reader { rest };
+            let mut ahead = JsonReader { rest };
             if let Some(Ok(c)) = char::decode_utf16([first, ahead.code_unit()?]).next() {
                 self.rest = ahead.rest;
                 return Ok(c);

@@ -8,8 +8,9 @@ use super::{json_fields, own_text, unsupported};
 use crate::gotemplate::string::first_rune;
 use crate::gotemplate::{Fault, Outcome, Value, budget};
 
+/// Which of the JSON functions is writing.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Style {
+pub enum JsonStyle {
     Compact,
     /// Indented by two spaces.
     Pretty,
@@ -17,18 +18,19 @@ pub enum Style {
     Raw,
 }
 
-pub fn write(value: &Value, style: Style) -> Outcome {
-    let mut writer = Writer { out: Vec::new(), style };
+pub fn write(value: &Value, style: JsonStyle) -> Outcome {
+    let mut writer = JsonWriter { out: Vec::new(), style };
     writer.value(value, 0)?;
     Ok(writer.out.into())
 }
 
-struct Writer {
+/// The JSON text being written.
+struct JsonWriter {
     out: Vec<u8>,
-    style: Style,
+    style: JsonStyle,
 }
 
-impl Writer {
+impl JsonWriter {
     fn value(&mut self, value: &Value, depth: usize) -> Result<(), Fault> {
         budget::visit(depth)?;
         budget::text(self.out.len())?;
@@ -78,7 +80,7 @@ impl Writer {
             self.start_line(depth + 1);
             if let Some(key) = key {
                 self.string(key)?;
-                self.out.extend_from_slice(if self.style == Style::Pretty { b": " } else { b":" });
+                self.out.extend_from_slice(if self.style == JsonStyle::Pretty { b": " } else { b":" });
             }
             self.value(item, depth + 1)?;
         }
@@ -90,14 +92,14 @@ impl Writer {
     }
 
     fn start_line(&mut self, depth: usize) {
-        if self.style == Style::Pretty {
+        if self.style == JsonStyle::Pretty {
             self.out.push(b'\n');
             self.out.extend(std::iter::repeat_n(b' ', 2 * depth));
         }
     }
 
     fn string(&mut self, mut text: &[u8]) -> Result<(), Fault> {
-        let escapes_html = self.style != Style::Raw;
+        let escapes_html = self.style != JsonStyle::Raw;
         let is_plain = |byte: &&u8| match byte {
             b'<' | b'>' | b'&' => !escapes_html,
             b'"' | b'\\' => false,

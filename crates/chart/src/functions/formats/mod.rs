@@ -9,7 +9,7 @@ mod toml_reader;
 mod toml_writer;
 mod yaml;
 
-use json_writer::Style;
+use json_writer::JsonStyle;
 pub use yaml::to_yaml_document;
 
 use super::{Function, pure};
@@ -19,11 +19,11 @@ use crate::gotemplate::{Fault, Field, List, Map, Outcome, Struct, Value};
 const TEXT: &[Param] = &[Param::String];
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("toJson", &[Any], |args| or_empty(json_writer::write(&args[0], Style::Compact))),
-    pure("mustToJson", &[Any], |args| json_writer::write(&args[0], Style::Compact)),
-    pure("toPrettyJson", &[Any], |args| or_empty(json_writer::write(&args[0], Style::Pretty))),
-    pure("mustToPrettyJson", &[Any], |args| json_writer::write(&args[0], Style::Pretty)),
-    pure("toRawJson", &[Any], |args| json_writer::write(&args[0], Style::Raw)),
+    pure("toJson", &[Any], |args| or_empty(json_writer::write(&args[0], JsonStyle::Compact))),
+    pure("mustToJson", &[Any], |args| json_writer::write(&args[0], JsonStyle::Compact)),
+    pure("toPrettyJson", &[Any], |args| or_empty(json_writer::write(&args[0], JsonStyle::Pretty))),
+    pure("mustToPrettyJson", &[Any], |args| json_writer::write(&args[0], JsonStyle::Pretty)),
+    pure("toRawJson", &[Any], |args| json_writer::write(&args[0], JsonStyle::Raw)),
     pure("fromJson", TEXT, |args| map_or_error(json_reader::read_as(args[0].as_bytes(), Map::new().into()))),
     pure("fromJsonArray", TEXT, |args| list_or_error(json_reader::read_as(args[0].as_bytes(), empty_list()))),
     pure("mustFromJson", TEXT, |args| json_reader::read(args[0].as_bytes())),

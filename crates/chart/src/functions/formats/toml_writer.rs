@@ -7,7 +7,7 @@ use crate::gotemplate::{Fault, Map, Outcome, Str, Value, budget, format};
 type Written = Result<(), Fault>;
 
 pub fn write(value: &Value) -> Outcome {
-    let mut writer = Writer { out: Vec::new(), path: Vec::new() };
+    let mut writer = TomlWriter { out: Vec::new(), path: Vec::new() };
     match (value, shape(value)?) {
         (Value::Nil, _) => return Err("cannot write nil".into()),
         (Value::Map(map), _) => writer.table(map, 0)?,
@@ -18,6 +18,7 @@ pub fn write(value: &Value) -> Outcome {
     Ok(writer.out.into())
 }
 
+/// How TOML lays a value out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {
     /// It stands after `key =`.
@@ -59,13 +60,14 @@ fn ordered(map: &Map) -> Result<Vec<(Str, Value, Shape)>, Fault> {
     Ok(entries)
 }
 
-struct Writer {
+/// The TOML text being written.
+struct TomlWriter {
     out: Vec<u8>,
     /// The keys that lead to the current table.
     path: Vec<Str>,
 }
 
-impl Writer {
+impl TomlWriter {
     fn put(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }

@@ -12,7 +12,7 @@ use crate::gotemplate::{Fault, Numbers, Outcome, Value, budget};
 const LONGEST_KEY: usize = 1022;
 
 pub fn write(value: &Value) -> Outcome {
-    Ok(yaml::to_yaml(&Nodes { is_pretty: false, bytes: 0 }.of(value, 0)?).into())
+    Ok(yaml::to_yaml(&NodeMaker { is_pretty: false, bytes: 0 }.of(value, 0)?).into())
 }
 
 /// With the final line end.
@@ -21,17 +21,17 @@ pub fn to_yaml_document(value: &Value) -> Outcome {
 }
 
 pub fn write_pretty(value: &Value) -> Outcome {
-    Ok(yaml::to_pretty_yaml(&Nodes { is_pretty: true, bytes: 0 }.of(value, 0)?).into())
+    Ok(yaml::to_pretty_yaml(&NodeMaker { is_pretty: true, bytes: 0 }.of(value, 0)?).into())
 }
 
 /// Turns values into nodes. `toYaml` sees them through JSON, and `toYamlPretty` as they are.
-struct Nodes {
+struct NodeMaker {
     is_pretty: bool,
     /// The most that the nodes and their text may take. Values are shared, and nodes are not.
     bytes: usize,
 }
 
-impl Nodes {
+impl NodeMaker {
     fn of(&mut self, value: &Value, depth: usize) -> Result<Node, Fault> {
         budget::visit(depth)?;
         self.grow(size_of::<Node>() + 2 * depth)?;
@@ -67,7 +67,7 @@ impl Nodes {
         for (key, item) in entries {
             // An escape in JSON takes up to six characters.
             if key.len() > LONGEST_KEY / 6 && !self.is_pretty {
-                let quoted = super::json_writer::write(&key.into(), super::Style::Compact)?;
+                let quoted = super::json_writer::write(&key.into(), super::JsonStyle::Compact)?;
                 if runes(quoted.as_bytes()).count() > LONGEST_KEY + 2 {
                     return Err("a key is too long".into());
                 }

@@ -35,9 +35,10 @@ const CACHED: usize = 64;
 
 /// The patterns that a render has compiled.
 #[derive(Default)]
-pub struct Patterns(foldhash::HashMap<Str, Rc<Pattern>>);
+pub struct Patterns(foldhash::HashMap<Str, Rc<Expression>>);
 
-struct Pattern {
+/// A compiled regular expression.
+struct Expression {
     regex: Regex,
     /// The name of each group after the first; empty if it has none.
     names: Vec<String>,
@@ -69,7 +70,7 @@ impl Patterns {
     }
 }
 
-fn compile(source: &[u8]) -> Result<Pattern, Fault> {
+fn compile(source: &[u8]) -> Result<Expression, Fault> {
     let too_large = || Fault::limit("the regular expression is larger than the limit");
     if source.len() > PATTERN_BYTES {
         return Err(too_large());
@@ -77,7 +78,7 @@ fn compile(source: &[u8]) -> Result<Pattern, Fault> {
     let translated = syntax::translate(str::from_utf8(source).map_err(|_| "the regular expression is not UTF-8")?)?;
     budget::spend(2_000 + 50 * translated.size)?;
     match RegexBuilder::new(&translated.text).size_limit(COMPILED_BYTES).build() {
-        Ok(regex) => Ok(Pattern { regex, names: translated.names, size: translated.size }),
+        Ok(regex) => Ok(Expression { regex, names: translated.names, size: translated.size }),
         Err(regex::Error::CompiledTooBig(_)) => Err(too_large()),
         Err(_) => Err(Fault::inexact("this regular expression")),
     }
@@ -95,8 +96,9 @@ fn original_offsets(bytes: &[u8]) -> Result<Vec<usize>, Fault> {
     Ok(offsets)
 }
 
+/// One search of a text with a regular expression.
 struct Search<'a> {
-    pattern: Rc<Pattern>,
+    pattern: Rc<Expression>,
     bytes: &'a [u8],
     text: Cow<'a, str>,
     /// Empty if `text` is `bytes`.

@@ -15,6 +15,7 @@ const ASCII_CLASSES: [&str; 14] = [
     "xdigit",
 ];
 
+/// A regular expression of Go's, in the syntax of the `regex` crate.
 pub struct Translated {
     pub text: String,
     pub names: Vec<String>,
@@ -23,7 +24,7 @@ pub struct Translated {
 
 /// What a stretch of a pattern amounts to, once its counts are multiplied out.
 #[derive(Clone, Copy, Default)]
-struct Bulk {
+struct Extent {
     size: usize,
     repeats: usize,
 }
@@ -35,9 +36,10 @@ struct Group {
     outer_flags: String,
     start: usize,
     /// Its items, less the last.
-    bulk: Bulk,
+    bulk: Extent,
 }
 
+/// The state of translating one regular expression.
 #[derive(Default)]
 struct Translator<'a> {
     rest: &'a str,
@@ -48,7 +50,7 @@ struct Translator<'a> {
     group: Group,
     outer_groups: Vec<Group>,
     /// Where the item that a repetition would apply to starts in `out`.
-    last: Option<(usize, Bulk)>,
+    last: Option<(usize, Extent)>,
 }
 
 fn invalid(problem: &str) -> Fault {
@@ -94,7 +96,7 @@ impl Translator<'_> {
         self.settle();
         // A class from Unicode's tables takes hundreds of states.
         let size = 1 + 200 * text.matches(r"\p").count();
-        self.last = Some((self.out.len(), Bulk { size, repeats: 1 }));
+        self.last = Some((self.out.len(), Extent { size, repeats: 1 }));
         if self.flags.is_empty() {
             self.out.push_str(text);
         } else {
@@ -169,7 +171,7 @@ impl Translator<'_> {
         self.out.insert_str(start, "(?:");
         let most = most.map(|most| most.to_string()).unwrap_or_default();
         let _ = write!(self.out, "{{{least},{most}}}{})", if is_lazy { "?" } else { "" });
-        self.last = Some((start, Bulk { size: 1 + bulk.size * times, repeats: bulk.repeats.max(1) * times }));
+        self.last = Some((start, Extent { size: 1 + bulk.size * times, repeats: bulk.repeats.max(1) * times }));
         Ok(())
     }
 
@@ -193,7 +195,7 @@ impl Translator<'_> {
             self.names.push(String::new());
         }
         self.settle();
-        let group = Group { outer_flags, start: self.out.len(), bulk: Bulk::default() };
+        let group = Group { outer_flags, start: self.out.len(), bulk: Extent::default() };
         self.outer_groups.push(std::mem::replace(&mut self.group, group));
         self.out.push_str(opening);
         Ok(())

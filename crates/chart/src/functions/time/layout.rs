@@ -19,8 +19,9 @@ pub const MONTHS: [&str; 12] = [
 ];
 pub const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
+/// One element of a Go time layout, such as `2006`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum LayoutPart {
     /// A byte that stands for itself.
     Byte(u8),
     /// A spelling from `WORDS`.
@@ -66,7 +67,7 @@ const WORDS: [&str; 33] = [
     "Z07",
 ];
 
-pub fn parts(mut layout: &[u8]) -> impl Iterator<Item = Part> + Clone {
+pub fn parts(mut layout: &[u8]) -> impl Iterator<Item = LayoutPart> + Clone {
     std::iter::from_fn(move || {
         let (part, length) = first_part(layout)?;
         layout = &layout[length..];
@@ -74,19 +75,19 @@ pub fn parts(mut layout: &[u8]) -> impl Iterator<Item = Part> + Clone {
     })
 }
 
-fn first_part(layout: &[u8]) -> Option<(Part, usize)> {
+fn first_part(layout: &[u8]) -> Option<(LayoutPart, usize)> {
     if let [separator @ (b'.' | b','), digit @ (b'0' | b'9'), ..] = *layout {
         let digits = layout[1..].iter().take_while(|&&byte| byte == digit).count();
         if !layout.get(1 + digits).is_some_and(u8::is_ascii_digit) {
-            return Some((Part::Fraction { separator, digits, trims: digit == b'9' }, 1 + digits));
+            return Some((LayoutPart::Fraction { separator, digits, trims: digit == b'9' }, 1 + digits));
         }
     }
-    let byte = (Part::Byte(*layout.first()?), 1);
+    let byte = (LayoutPart::Byte(*layout.first()?), 1);
     Some(match WORDS.into_iter().find(|word| layout.starts_with(word.as_bytes())) {
         // These are the starts of other words, and an underscore before a year.
         Some("Jan" | "Mon") if layout.get(3).is_some_and(u8::is_ascii_lowercase) => byte,
         Some("_2") if layout.starts_with(b"_2006") => byte,
-        Some(word) => (Part::Word(word), word.len()),
+        Some(word) => (LayoutPart::Word(word), word.len()),
         None => byte,
     })
 }
@@ -97,9 +98,9 @@ pub fn format(time: &Time, layout: &[u8]) -> Result<Vec<u8>, Fault> {
     let mut out = Vec::new();
     for part in parts(layout) {
         match part {
-            Part::Byte(byte) => out.push(byte),
-            Part::Word(spelling) => out.extend(word(time, civil, spelling).bytes()),
-            Part::Fraction { separator, digits, trims } => {
+            LayoutPart::Byte(byte) => out.push(byte),
+            LayoutPart::Word(spelling) => out.extend(word(time, civil, spelling).bytes()),
+            LayoutPart::Fraction { separator, digits, trims } => {
                 let all = format!("{:09}", civil.nanosecond);
                 let shown = &all[..digits.min(9)];
                 let shown = if trims { shown.trim_end_matches('0') } else { shown };

@@ -46,6 +46,7 @@ pub struct Time {
     zone: Zone,
 }
 
+/// A time zone.
 #[derive(Clone)]
 pub struct Zone {
     /// Empty if it is known only by its offset.

@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use super::layout::{self, MONTHS, Part, WEEKDAYS};
+use super::layout::{self, LayoutPart, MONTHS, WEEKDAYS};
 use super::{Civil, Time, Zone};
 
 /// The text that is left, and what has been read from it.
 #[derive(Default)]
-struct Reader<'a> {
+struct TimeReader<'a> {
     rest: &'a [u8],
     civil: Civil,
     month: Option<i64>,
@@ -20,34 +20,34 @@ struct Reader<'a> {
 }
 
 pub fn parse(layout: &[u8], text: &[u8]) -> Option<Time> {
-    let mut reader = Reader { rest: text, ..Reader::default() };
+    let mut reader = TimeReader { rest: text, ..TimeReader::default() };
     let mut previous = None;
     let mut parts = layout::parts(layout);
     while let Some(part) = parts.next() {
         match part {
             // A run of spaces matches any other, or the end.
-            Part::Byte(b' ') if previous == Some(part) || reader.rest.is_empty() => {}
-            Part::Byte(byte) => {
+            LayoutPart::Byte(b' ') if previous == Some(part) || reader.rest.is_empty() => {}
+            LayoutPart::Byte(byte) => {
                 reader.expect(&[byte])?;
                 while byte == b' ' && reader.expect(b" ").is_some() {}
             }
-            Part::Word(word) => {
+            LayoutPart::Word(word) => {
                 reader.word(word)?;
                 // Seconds may have a fraction that the layout doesn't show.
-                let next = parts.clone().find(|part| !matches!(part, Part::Byte(_)));
-                if matches!(word, "5" | "05") && !matches!(next, Some(Part::Fraction { .. })) {
+                let next = parts.clone().find(|part| !matches!(part, LayoutPart::Byte(_)));
+                if matches!(word, "5" | "05") && !matches!(next, Some(LayoutPart::Fraction { .. })) {
                     reader.fraction(None);
                 }
             }
-            Part::Fraction { trims: true, .. } => drop(reader.fraction(None)),
-            Part::Fraction { digits, .. } => reader.fraction(Some(digits))?,
+            LayoutPart::Fraction { trims: true, .. } => drop(reader.fraction(None)),
+            LayoutPart::Fraction { digits, .. } => reader.fraction(Some(digits))?,
         }
         previous = Some(part);
     }
     reader.finish()
 }
 
-impl Reader<'_> {
+impl TimeReader<'_> {
     fn expect(&mut self, prefix: &[u8]) -> Option<()> {
         self.rest = self.rest.strip_prefix(prefix)?;
         Some(())
@@ -180,7 +180,7 @@ impl Reader<'_> {
 
 /// The length of `+3` or `-11` at the start of `text`.
 fn signed_hours(text: &[u8]) -> Option<usize> {
-    let mut reader = Reader { rest: text, ..Reader::default() };
+    let mut reader = TimeReader { rest: text, ..TimeReader::default() };
     reader.sign()?;
     reader.number(1..=usize::MAX, 0..=23)?;
     Some(text.len() - reader.rest.len())

@@ -9,7 +9,7 @@ const LARGEST_NUMBER: usize = 1_000_000;
 
 pub fn printf(format: &[u8], arguments: &[Value]) -> Result<Vec<u8>, Fault> {
     let out = Vec::with_capacity(format.len() + 32);
-    let mut reader = Reader { rest: format, arguments, next: 0, is_reordered: false, has_bad_index: false, out };
+    let mut reader = FormatReader { rest: format, arguments, next: 0, is_reordered: false, has_bad_index: false, out };
     while let Some(at) = memchr::memchr(b'%', reader.rest) {
         reader.out.extend_from_slice(&reader.rest[..at]);
         reader.rest = &reader.rest[at + 1..];
@@ -18,7 +18,7 @@ pub fn printf(format: &[u8], arguments: &[Value]) -> Result<Vec<u8>, Fault> {
             None => reader.out.extend_from_slice(b"%!(NOVERB)"),
         }
     }
-    let Reader { mut out, rest, next, is_reordered, .. } = reader;
+    let FormatReader { mut out, rest, next, is_reordered, .. } = reader;
     out.extend_from_slice(rest);
     if !is_reordered && next < arguments.len() {
         for (index, extra) in arguments[next..].iter().enumerate() {
@@ -30,7 +30,8 @@ pub fn printf(format: &[u8], arguments: &[Value]) -> Result<Vec<u8>, Fault> {
     Ok(out)
 }
 
-struct Reader<'a> {
+/// A `printf` format, and how far it has been read.
+struct FormatReader<'a> {
     rest: &'a [u8],
     arguments: &'a [Value],
     next: usize,
@@ -40,7 +41,7 @@ struct Reader<'a> {
     out: Vec<u8>,
 }
 
-impl Reader<'_> {
+impl FormatReader<'_> {
     fn accept(&mut self, byte: u8) -> bool {
         let found = self.rest.first() == Some(&byte);
         self.rest = &self.rest[usize::from(found)..];

@@ -11,7 +11,7 @@ pub use strings::quote;
 
 use super::{Fault, Value, budget};
 
-type Printed = Result<(), Fault>;
+type Formatted = Result<(), Fault>;
 
 /// One directive of a format, such as `%-8.3f`.
 #[derive(Clone, Copy, Default)]
@@ -56,7 +56,7 @@ impl Directive {
 }
 
 /// `%v`.
-pub fn plain(out: &mut Vec<u8>, value: &Value) -> Printed {
+pub fn plain(out: &mut Vec<u8>, value: &Value) -> Formatted {
     if let Value::Str(text) = value {
         out.extend_from_slice(text);
         return budget::text(out.len());

@@ -2,10 +2,10 @@
 
 use super::super::string::push_rune;
 use super::super::{Fault, Struct, Value, budget};
-use super::{Directive, Printed, numbers, strings};
+use super::{Directive, Formatted, numbers, strings};
 
 /// Prints an argument of `printf`.
-pub fn argument(out: &mut Vec<u8>, value: &Value, directive: Directive) -> Printed {
+pub fn argument(out: &mut Vec<u8>, value: &Value, directive: Directive) -> Formatted {
     match (directive.verb, value) {
         ('T', Value::Nil) => directive.pad(out, b"<nil>"),
         ('T', _) => strings::plain(out, value.type_name().as_bytes(), directive),
@@ -20,7 +20,7 @@ fn address() -> Fault {
     Fault::inexact("a pointer, which Go prints as an address in memory")
 }
 
-pub fn print(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize) -> Printed {
+pub fn print(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize) -> Formatted {
     budget::visit(depth)?;
     budget::text(out.len())?;
     if directive.uses_methods
@@ -59,7 +59,7 @@ pub fn print(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usiz
         Value::Map(map) if directive.go_syntax && map.is_nil() => typed_nil(out, map.of.name),
         Value::List(list) => return sequence(out, list.of.name, list.items().iter().cloned(), directive, depth),
         Value::Map(map) => {
-            let brackets = Brackets::of(map.of.name, "map[", directive);
+            let brackets = Delimiters::of(map.of.name, "map[", directive);
             return brackets.around(out, map.entries().iter(), |out, (key, value)| {
                 print(out, &Value::Str(key.clone()), directive, depth + 1)?;
                 out.push(b':');
@@ -99,15 +99,15 @@ fn sequence(
     items: impl Iterator<Item = Value>,
     directive: Directive,
     depth: usize,
-) -> Printed {
-    Brackets::of(name, "[", directive).around(out, items, |out, item| print(out, &item, directive, depth + 1))
+) -> Formatted {
+    Delimiters::of(name, "[", directive).around(out, items, |out, item| print(out, &item, directive, depth + 1))
 }
 
-pub fn structure(out: &mut Vec<u8>, found: &Struct, directive: Directive, depth: usize) -> Printed {
+pub fn structure(out: &mut Vec<u8>, found: &Struct, directive: Directive, depth: usize) -> Formatted {
     if found.of.name == "time.Time" {
         return Err(address());
     }
-    let brackets = Brackets::of(found.of.name.trim_start_matches('*'), "{", directive);
+    let brackets = Delimiters::of(found.of.name.trim_start_matches('*'), "{", directive);
     brackets.around(out, found.fields.iter(), |out, field| {
         if directive.names_fields || directive.go_syntax {
             out.extend_from_slice(field.name.as_bytes());
@@ -118,13 +118,13 @@ pub fn structure(out: &mut Vec<u8>, found: &Struct, directive: Directive, depth:
 }
 
 /// What stands around and between the parts of a value.
-struct Brackets<'a> {
+struct Delimiters<'a> {
     name: &'a str,
     opening: &'static str,
     separator: &'static str,
 }
 
-impl<'a> Brackets<'a> {
+impl<'a> Delimiters<'a> {
     fn of(name: &'a str, opening: &'static str, directive: Directive) -> Self {
         if directive.go_syntax {
             Self { name, opening: "{", separator: ", " }
@@ -137,8 +137,8 @@ impl<'a> Brackets<'a> {
         &self,
         out: &mut Vec<u8>,
         parts: impl Iterator<Item = T>,
-        print: impl Fn(&mut Vec<u8>, T) -> Printed,
-    ) -> Printed {
+        print: impl Fn(&mut Vec<u8>, T) -> Formatted,
+    ) -> Formatted {
         out.extend_from_slice(self.name.as_bytes());
         out.extend_from_slice(self.opening.as_bytes());
         for (index, part) in parts.enumerate() {
@@ -153,7 +153,7 @@ impl<'a> Brackets<'a> {
 }
 
 /// `%!d(string=text)`.
-fn bad_verb(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize) -> Printed {
+fn bad_verb(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize) -> Formatted {
     out.extend_from_slice(b"%!");
     push_rune(out, directive.verb);
     out.push(b'(');
@@ -163,7 +163,7 @@ fn bad_verb(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize
 }
 
 /// `string=text`.
-pub fn with_type(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize) -> Printed {
+pub fn with_type(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize) -> Formatted {
     out.extend_from_slice(value.type_name().as_bytes());
     if value.is_nil() {
         return Ok(());

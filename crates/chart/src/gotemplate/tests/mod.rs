@@ -10,26 +10,27 @@ use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml;
 
 use super::types::VALUES;
-use super::{Chance, File, Host, Lookup, Map, Numbers, Render, Site, Templates, Value};
+use super::{CallSite, Chance, Host, Map, Numbers, ParsedFile, Render, Templates, Value};
+use crate::Query;
 
 /// Notes each call that it hears of, with its places.
 #[derive(Default)]
 struct Listener(Vec<String>);
 
 impl Listener {
-    fn note(&mut self, what: &str, site: &Site) {
+    fn note(&mut self, what: &str, site: &CallSite) {
         let places: Vec<String> = [&site.span].into_iter().chain(&site.callers).map(ToString::to_string).collect();
         self.0.push(format!("{what} at {}", places.join(" < ")));
     }
 }
 
 impl Host for Listener {
-    fn lookup(&mut self, query: &Lookup, site: &Site) -> std::result::Result<Value, String> {
-        self.note(&[query.api_version, query.kind, query.namespace, query.name].join("/"), site);
+    fn lookup(&mut self, query: &Query, site: &CallSite) -> std::result::Result<Value, String> {
+        self.note(&format!("{}/{}/{}/{}", query.api_version, query.kind, query.namespace, query.name), site);
         if query.name == "forbidden" { Err("no access".to_owned()) } else { Ok(Map::new().into()) }
     }
 
-    fn chance(&mut self, function: &'static str, site: &Site) {
+    fn chance(&mut self, function: &'static str, site: &CallSite) {
         self.note(function, site);
     }
 }
@@ -37,7 +38,7 @@ impl Host for Listener {
 fn parse(files: &[(&str, &str)]) -> Result<Templates> {
     let mut parsed = Vec::new();
     for (name, text) in files {
-        parsed.push((name.to_string(), Arc::new(File::parse(Source::new(*name, *text, SourceKind::Values))?)));
+        parsed.push((name.to_string(), Arc::new(ParsedFile::parse(Source::new(*name, *text, SourceKind::Values))?)));
     }
     Ok(Templates::new(parsed))
 }
