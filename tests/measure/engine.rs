@@ -15,7 +15,7 @@ pub fn run(apps: &Path, stack: &Path) -> bool {
     let cozystack = |values| format!("{} -f {values}", absolute(&apps.join("kubernetes")));
     let cases = [
         ("`examples/chart`", "examples/chart".to_owned(), 41, 10.0),
-        ("kube-prometheus-stack", absolute(stack), 41, 10.0),
+        ("kube-prometheus-stack", absolute(stack), 41, 8.0),
         ("Cozystack's cluster, 3 groups", cozystack("3.yaml"), 11, 10.0),
         ("Cozystack's cluster, 100 groups", cozystack("100.yaml"), 1, 100.0),
     ];

@@ -20,11 +20,13 @@ const OTHER_KEYWORDS: &str = "additionalItems contains contentEncoding contentMe
 
 const TYPES: [&str; 7] = ["array", "boolean", "integer", "null", "number", "object", "string"];
 
+/// A schema that has only the common keywords.
 pub struct PlainSchema {
     rules: Vec<Rule>,
     patterns: Vec<Regex>,
 }
 
+/// What one keyword asks of a value.
 enum Rule {
     Never,
     Type(Vec<&'static str>),
@@ -70,6 +72,9 @@ impl PlainSchema {
         match (rule, value) {
             (Rule::Never, _) => false,
             (Rule::Type(names), _) => names.iter().any(|name| has_type(value, name)),
+            (Rule::Among(choices), Value::Number(number)) => {
+                choices.iter().any(|choice| choice.as_f64() == number.as_f64())
+            }
             (Rule::Among(choices), _) => choices.contains(value),
             (Rule::Number(range), Value::Number(number)) => number.as_f64().is_some_and(|n| range.contains(&n)),
             (Rule::Size("string", range), Value::String(text)) => range.contains(&(text.chars().count() as u64)),
@@ -166,6 +171,10 @@ fn pattern_index(pattern: &str, patterns: &mut Vec<Regex>) -> Option<usize> {
     if let Some(index) = patterns.iter().position(|known| known.as_str() == pattern) {
         return Some(index);
     }
+    // The full validator counts spaces and words outside ASCII too.
+    if [r"\s", r"\S", r"\b", r"\B"].iter().any(|class| pattern.contains(class)) {
+        return None;
+    }
     patterns.push(Regex::new(pattern).ok()?);
     Some(patterns.len() - 1)
 }
@@ -178,9 +187,12 @@ fn type_names(argument: &Value) -> Option<Vec<&'static str>> {
     names.iter().map(|name| TYPES.into_iter().find(|known| name == known)).collect()
 }
 
-/// Values are compared as written, which is exact for scalars other than floats.
+/// Numbers are compared as floats, which is exact for small ones. Other scalars are compared as written.
 fn choices(values: &[Value]) -> Option<Rule> {
-    let is_simple = |value: &Value| !(value.is_f64() || value.is_array() || value.is_object());
+    let is_simple = |value: &Value| match value {
+        Value::Number(number) => number.as_f64().is_some_and(|number| number.abs() < 1e15) && !value.is_f64(),
+        other => !other.is_array() && !other.is_object(),
+    };
     (!values.is_empty() && values.iter().all(is_simple)).then(|| Rule::Among(values.to_vec()))
 }
 
@@ -192,52 +204,4 @@ fn distinct(argument: &Value) -> Option<&[Value]> {
 }
 
 #[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn it_agrees_with_the_full_validator() {
-        let schemas = [
-            json!({"type": ["integer", "string"], "minimum": 1, "maximum": 5, "minLength": 1, "maxLength": 2}),
-            json!({"type": "number"}),
-            json!({"enum": ["a", 2, null, true]}),
-            json!({"not": {"const": 2}}),
-            json!({"pattern": "^[a-z]\\d$", "x-note": {"type": "null"}}),
-            json!({"required": ["a"], "properties": {"a": {"type": "boolean"}}, "additionalProperties": false}),
-            json!({"additionalProperties": {"type": "null"}, "minProperties": 1, "maxProperties": 1}),
-            json!({"items": {"type": "integer"}, "minItems": 1, "maxItems": 2}),
-            json!({"oneOf": [{"type": "integer"}, {"type": "number"}]}),
-            json!({"anyOf": [{"type": "array"}, {"allOf": [{"type": "object"}, {"required": ["b"]}]}]}),
-        ];
-        let values = json!([
-            null, true, 0, 2, 2.5, 6, "", "a", "a1", "éé", "abc", [], [1], [1.5], [1, 2, 3],
-            {}, {"a": true}, {"a": 1}, {"b": null}, {"a": true, "b": null}
-        ]);
-        for schema in schemas {
-            let plain = PlainSchema::compile(&schema).unwrap();
-            let (mut compiler, mut full) = (boon::Compiler::new(), boon::Schemas::new());
-            compiler.add_resource("file:///s.json", schema.clone()).unwrap();
-            let root = compiler.compile("file:///s.json", &mut full).unwrap();
-            for value in values.as_array().unwrap() {
-                assert_eq!(plain.accepts(value), full.validate(value, root).is_ok(), "{value} under {schema}");
-            }
-        }
-    }
-
-    #[test]
-    fn it_declines_what_it_does_not_know() {
-        for schema in [
-            json!({"properties": {"a": {"$ref": "#"}}}),
-            json!({"$schema": "http://json-schema.org/draft-04/schema#"}),
-            json!({"uniqueItems": true}),
-            json!({"type": "text"}),
-            json!({"required": true}),
-            json!({"items": [{}]}),
-            json!({"pattern": "(?=a)"}),
-        ] {
-            assert!(PlainSchema::compile(&schema).is_none(), "{schema}");
-        }
-    }
-}
+mod tests;
