@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use poolctl_chart::Options;
+use poolctl_chart::{HelmVersion, Options};
 
 use super::args::InputArgs;
 use super::ui::Ui;
@@ -24,7 +24,10 @@ pub struct ReleaseArgs {
 /// The flags that say what a chart sees.
 #[derive(clap::Args)]
 pub struct ChartFlags {
-    /// The version of Kubernetes that a chart sees [default: 1.36.0]
+    /// The Helm to render as: 3.19, 4.1 or 4.2 [default: 4.2; a plan holds for all]
+    #[arg(long, value_name = "VERSION", overrides_with = "helm_version", help_heading = "Chart")]
+    helm_version: Option<HelmVersion>,
+    /// The version of Kubernetes that a chart sees [default: Helm's; 1.36.0 for 4.2]
     #[arg(long, value_name = "VERSION", overrides_with = "kube_version", help_heading = "Chart")]
     kube_version: Option<String>,
     /// More API versions for a chart to see, such as cert-manager.io/v1
@@ -73,11 +76,12 @@ impl ReleaseArgs {
 impl ChartFlags {
     pub fn add_to(&self, input: Input) -> Input {
         let chart_options = Options {
+            helm: self.helm_version,
             kube_version: self.kube_version.clone().unwrap_or_default(),
             api_versions: self.api_versions.clone(),
-            include_crds: false,
             is_upgrade: is_on(&self.is_upgrade),
             skip_schema_validation: is_on(&self.skip_schema_validation),
+            ..Options::default()
         };
         Input { chart_options, ..input }
     }

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use poolctl_base::diagnostic::{self, Result};
 use poolctl_base::yaml::Node;
 pub use poolctl_base::yaml::overlay;
+use poolctl_chart::HelmVersion;
 pub use resource::{ChartFiles, Resource};
 pub use set::{ReadFile, SetFlag, SetKind};
 pub use unresolved::Unresolved;
@@ -19,6 +20,22 @@ pub struct Given {
     pub values: Node,
     /// The GitOps resource that held them, if one did.
     pub resource: Option<Resource>,
+    /// The values without the later documents of each file, if that makes a difference. Helm 3 reads only the first.
+    pub in_helm_3: Option<Node>,
+}
+
+impl Given {
+    pub fn new(values: Node, resource: Option<Resource>) -> Self {
+        Self { values, resource, in_helm_3: None }
+    }
+
+    /// The values as that version of Helm reads their files.
+    pub fn under(self, helm: Option<HelmVersion>) -> Self {
+        match self.in_helm_3 {
+            Some(values) if helm == Some(HelmVersion::V3_19) => Self::new(values, self.resource),
+            _ => self,
+        }
+    }
 }
 
 /// One document of a values file.
@@ -41,6 +58,19 @@ pub struct LayerPlace {
 /// Merges `layers` in order and then `flags` in Helm's order. Each resource is a release of its
 /// own, and plain layers go to all of them.
 pub fn merge(layers: Vec<Layer>, flags: &[SetFlag], read_file: &ReadFile<'_>) -> Result<Vec<Given>> {
+    let is_later = |layer: &Layer| layer.resource.is_none() && layer.place.is_some_and(|place| place.document > 0);
+    if !layers.iter().any(is_later) {
+        return merge_all(layers, flags, read_file);
+    }
+    let first_documents = layers.iter().filter(|layer| !is_later(layer)).cloned().collect();
+    let mut releases = merge_all(layers, flags, read_file)?;
+    for (given, first) in releases.iter_mut().zip(merge_all(first_documents, flags, read_file)?) {
+        given.in_helm_3 = Some(first.values).filter(|values| *values != given.values);
+    }
+    Ok(releases)
+}
+
+fn merge_all(layers: Vec<Layer>, flags: &[SetFlag], read_file: &ReadFile<'_>) -> Result<Vec<Given>> {
     let mut plain = Node::map();
     let mut releases: IndexMap<(String, String), Given> = IndexMap::new();
     for Layer { values, resource, .. } in layers {
@@ -49,8 +79,7 @@ pub fn merge(layers: Vec<Layer>, flags: &[SetFlag], read_file: &ReadFile<'_>) ->
             overlay(&mut plain, values);
             continue;
         };
-        let given =
-            releases.entry(resource.identity()).or_insert_with(|| Given { values: plain.clone(), resource: None });
+        let given = releases.entry(resource.identity()).or_insert_with(|| Given::new(plain.clone(), None));
         overlay(&mut given.values, values);
         match &mut given.resource {
             Some(earlier) => earlier.absorb(resource),
@@ -59,7 +88,7 @@ pub fn merge(layers: Vec<Layer>, flags: &[SetFlag], read_file: &ReadFile<'_>) ->
     }
     let mut releases: Vec<Given> = releases.into_values().collect();
     if releases.is_empty() {
-        releases.push(Given { values: plain, resource: None });
+        releases.push(Given::new(plain, None));
     }
     let mut flags: Vec<&SetFlag> = flags.iter().collect();
     flags.sort_by_key(|flag| flag.kind);

@@ -2,16 +2,18 @@
 //!
 //! `load` makes a [`Chart`] of files in memory. For each render, `values` picks the subcharts and combines the values,
 //! `objects` builds what templates see as `.`, `gotemplate` and `functions` run them, and `output` cuts and orders
-//! what they print.
+//! what they print. Where the versions of Helm differ, the code asks `reads::helm`, which also records that it did.
 
 mod edits;
 mod fields;
 mod functions;
 mod gotemplate;
+mod helm_version;
 mod load;
 mod objects;
 mod output;
 mod pattern;
+mod reads;
 mod run;
 mod values;
 mod world;
@@ -19,7 +21,9 @@ mod world;
 pub use gotemplate::Chance;
 #[cfg(fuzzing)]
 pub use gotemplate::fuzz::run_template;
+pub use helm_version::HelmVersion;
 pub use load::{Allowance, Chart, ChartFile, Contents, IgnoreRules};
 pub use output::{Document, Output, Selection};
+pub use reads::Reads;
 pub use run::{Printed, release_name};
 pub use world::{Answer, Calls, Cluster, Draw, Install, Options, Query, Unanswered};

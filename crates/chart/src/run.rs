@@ -16,13 +16,15 @@ use super::objects::{self, KubeVersion, Scope};
 use super::output::{self, Document, Role};
 use super::values::Combined;
 use super::world::Recorder;
-use super::{Calls, Cluster, Install, Output, Unanswered};
+use super::{Calls, Cluster, HelmVersion, Install, Output, Unanswered, reads};
 
 /// The output of one template.
 pub struct Printed {
     /// The template's name, such as `chart/templates/pools.yaml`.
     pub path: String,
     pub text: String,
+    /// The Helm whose way of cutting it into documents applies.
+    pub(super) helm: HelmVersion,
     stretches: Vec<Stretch>,
 }
 
@@ -57,14 +59,16 @@ struct ScopedFile<'a> {
 
 impl Chart {
     /// The values that the templates would see: `given`, and the defaults of every enabled chart.
-    pub fn values(&self, given: &Node) -> Result<Node> {
-        Ok(Combined::new(self, given)?.values.to_node())
+    pub fn values(&self, given: &Node, helm: Option<HelmVersion>) -> Result<Node> {
+        reads::during(helm.unwrap_or_default(), || Ok(Combined::new(self, given)?.values.to_node())).0
     }
 
     /// Renders the chart with the values `given`. The files under `crds/` come first, then resources, then hooks.
     pub fn render(&self, given: &Node, install: &Install<'_>) -> Result<Output> {
         let mut calls = Calls::default();
-        let documents = self.documents(given, install, &mut calls);
+        let helm = install.options.helm.unwrap_or_default();
+        let documents;
+        (documents, calls.reads) = reads::during(helm, || self.documents(given, install, &mut calls));
         self.check_files()?;
         match documents {
             Ok(documents) => Ok(Output { documents, calls }),
@@ -140,7 +144,7 @@ fn definitions(scopes: &[Scope<'_>]) -> Result<Vec<Document>> {
             let path = format!("{}/{path}", scope.path);
             let text = encoding::utf8(&path, bytes.to_vec())?;
             let range = 0..text.len();
-            let printed = Arc::new(Printed { path, text, stretches: Vec::new() });
+            let printed = Arc::new(Printed { path, text, helm: reads::helm_unnoted(), stretches: Vec::new() });
             documents.push(Document { printed, range, key: ObjectKey::default(), role: Role::Definition });
         }
     }
@@ -167,8 +171,13 @@ fn parse(scoped: &[ScopedFile<'_>], install: &Install<'_>) -> Result<Templates> 
             let help = || of_subcharts.iter().rev().for_each(|template| drop(template.parsed()));
             let _ = thread::Builder::new().spawn_scoped(threads, help);
         }
-        let parsed = scoped.iter().map(|scoped| Ok((scoped.name.clone(), file(scoped.template)?)));
-        Ok(Templates::new(parsed.collect::<Result<Vec<_>>>()?))
+        let mut parsed = Vec::new();
+        for ScopedFile { name, template, .. } in scoped {
+            let file = file(template)?;
+            file.check_for_helm()?;
+            parsed.push((name.clone(), file));
+        }
+        Ok(Templates::new(parsed))
     })
 }
 
@@ -191,7 +200,10 @@ fn run_templates(
         // The notes are not shown, but many charts check their values there.
         if !name.ends_with("NOTES.txt") {
             let text = encoding::utf8(&format!("the output of {name}"), bytes)?;
-            emit(Printed { path: name.clone(), text, stretches });
+            if output::ends_in_kept_space(&text) {
+                reads::note(|reads| reads.helm_version = true);
+            }
+            emit(Printed { path: name.clone(), text, helm: reads::helm_unnoted(), stretches });
         }
     }
     Ok(())

@@ -8,9 +8,9 @@ use poolctl_base::source::Span;
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
 
-use super::Document;
 use super::edits::Replacement;
 use super::gotemplate::{CallSite, Chance, Host, Map, Numbers, Value};
+use super::{Document, HelmVersion, Reads};
 
 /// The release to render, and the world that it is rendered for.
 #[derive(Clone, Copy)]
@@ -25,13 +25,21 @@ pub struct Install<'a> {
     pub replacement: Option<&'a Replacement>,
 }
 
-/// The flags of `helm template` that templates can see or that let them run.
+/// What the deployer of a release lets its templates see, and the flags of `helm template` that let them run.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// The Helm to render as; 4.2 if none is named.
+    pub helm: Option<HelmVersion>,
     /// Helm's default applies if it is empty.
     pub kube_version: String,
     pub api_versions: Vec<String>,
+    /// Whether those two are a cluster's own, so that Helm's built-in API versions are not added.
+    pub is_from_cluster: bool,
     pub is_upgrade: bool,
+    /// `.Release.Revision`, if it is not 1.
+    pub revision: Option<u32>,
+    /// What takes the place of anything after `+` in the chart's version, as Flux puts a commit there.
+    pub version_suffix: Option<String>,
     pub include_crds: bool,
     pub skip_schema_validation: bool,
 }
@@ -76,6 +84,7 @@ pub enum Answer {
 pub struct Calls {
     pub unanswered: Vec<Unanswered>,
     pub draws: Vec<Draw>,
+    pub reads: Reads,
 }
 
 /// A lookup that nobody could answer.

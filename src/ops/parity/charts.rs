@@ -80,7 +80,7 @@ impl ChartCheck<'_> {
     ) -> Result<Alone> {
         let short_name = cluster.name.strip_prefix(&format!("{}-", cluster.chart.name())).unwrap_or(&cluster.name);
         let derived = Self::derive(chart, cluster_values, short_name, group)?;
-        let mut given = self.files.get(group).cloned().unwrap_or(Given { values: derived.clone(), resource: None });
+        let mut given = self.files.get(group).cloned().unwrap_or(Given::new(derived.clone(), None));
         add_platform(&mut given.values, cluster_values);
         let named = given.resource.as_ref().map_or(given.values.at("poolctl.release"), |resource| &resource.release);
         let name = named.as_str().map_or_else(|| format!("{}-{short_name}-{group}", chart.name()), str::to_owned);
@@ -140,7 +140,7 @@ impl ChartCheck<'_> {
             none if none.is_empty() => &catalog::default().defaults.fallback_groups,
             groups => groups,
         };
-        let known = chart.values(&Node::map())?;
+        let known = chart.values(&Node::map(), None)?;
         let mut inherited = known_part(cluster_values, &known);
         values::overlay(&mut inherited, known_part(cluster_values.get("nodeHealthCheck"), &known));
         inherited.set("cluster", cluster);

@@ -42,6 +42,6 @@ impl ChartRelease {
 
     /// The values as `helm get values --all` would show them.
     pub fn all_values(&self) -> Result<Node> {
-        self.chart.values(&self.given.values)
+        self.chart.values(&self.given.values, self.options.helm)
     }
 }

@@ -25,7 +25,10 @@ impl Renderer for ChartRenderer<'_> {
     /// The nulls stay, so that rendering the result deletes the same defaults.
     fn complete(&self, given: &Node) -> Node {
         let mut complete = given.clone();
-        values::fill_defaults(&mut complete, &self.release.chart.values(given).unwrap_or_default());
+        values::fill_defaults(
+            &mut complete,
+            &self.release.chart.values(given, self.release.options.helm).unwrap_or_default(),
+        );
         complete
     }
 

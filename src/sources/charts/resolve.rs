@@ -130,7 +130,8 @@ impl NamedChart {
 impl Resolver<'_> {
     /// Settles what `described` is a release of.
     pub fn resolve(&self, described: Described, warnings: &mut Warnings) -> Result<Resolved> {
-        let Described { mut given, overrides, chart } = described;
+        let Described { given, overrides, chart } = described;
+        let mut given = given.under(self.charts.options.helm);
         // A profile wins over a chart that is named at the same level or below.
         let has_own_profile = chart.is_none() && !given.values.at("poolctl.profile").is_null();
         let has_profile = has_own_profile || !overrides.profile.is_null();

@@ -131,7 +131,7 @@ fn written_files_are_helms() {
     let dir = full_chart();
     for flags in ["", "--include-crds --release-name --skip-tests"] {
         let render = |program: &str, to: &str| format!("{program} template r ./c --output-dir {to} {flags}");
-        dir.sh(&format!("rm -rf theirs ours && {} && {}", render("$HELM", "theirs"), render("poolctl", "ours"))).ok();
+        dir.sh(&format!("rm -rf theirs ours && {} && {}", render("$HELM4", "theirs"), render("poolctl", "ours"))).ok();
         dir.sh("diff -r theirs ours").ok();
     }
 }

@@ -100,7 +100,7 @@ fn archives_nest_and_library_charts_only_define() {
     dir.write("c/templates/_a.tpl", "{{ define `who` }} {{ end }}");
     dir.write("c/templates/b.yaml", "{{ $_ := set . `note` (include `only` .Subcharts.mid) }}");
     dir.write("c/templates/a.yaml", "note: {{ .note }} {{ .Values.mid.seen }} {{ .Subcharts.mid.Template.Name }}");
-    dir.sh("$HELM package lib -d mid/charts && $HELM package mid -d c/charts && $HELM package c").ok();
+    dir.sh("$HELM4 package lib -d mid/charts && $HELM4 package mid -d c/charts && $HELM4 package c").ok();
     both_print(&dir, "r ./c", "a folder");
     both_print(&dir, "r c-1.0.0.tgz", "an archive");
     dir.sh("rm c/charts/* && ln -s ../../mid c/charts/mid").ok();

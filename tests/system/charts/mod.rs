@@ -1,24 +1,37 @@
-//! Charts of our own making, rendered by poolctl and by Helm 4.
+//! Charts of our own making, rendered by poolctl and by each version of Helm.
 
 mod documents;
 mod families;
 mod live;
 mod loading;
+mod versions;
 
 use crate::support::{Dir, required};
+
+/// Each version of Helm, with the variable that names its program.
+const HELMS: [(&str, &str); 3] = [("3.19", "HELM3"), ("4.1", "HELM41"), ("4.2", "HELM4")];
 
 /// A folder with a chart called `c` that has no template yet.
 fn bare_chart() -> Dir {
     let mut dir = Dir::new();
-    dir.set("HELM", required("HELM4"));
+    for (_, variable) in HELMS {
+        dir.set(variable, required(variable));
+    }
     dir.write("c/Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n");
     dir
 }
 
-/// Checks that both print the same or that both refuse, and says whether they printed.
+/// Checks each Helm against poolctl, and says whether they all printed.
 #[track_caller]
 fn agree(dir: &Dir, arguments: &str, case: &str) -> bool {
-    let helm = dir.sh(&format!("$HELM template {arguments}"));
+    HELMS.map(|helm| agree_under(helm, dir, arguments, case)) == [true; 3]
+}
+
+/// Checks that both print the same or that both refuse, and says whether they printed.
+#[track_caller]
+fn agree_under((version, variable): (&str, &str), dir: &Dir, arguments: &str, case: &str) -> bool {
+    let helm = dir.sh(&format!("${variable} template {arguments}"));
+    let arguments = format!("{arguments} --helm-version {version}");
     let ours = dir.run(&format!("template {arguments}"));
     let wanted = if helm.status == Some(0) { Some(0) } else { Some(2) };
     assert_eq!(ours.status, wanted, "{arguments}\n{case}\nHelm: {}\npoolctl: {}", helm.err, ours.err);

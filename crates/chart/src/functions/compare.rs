@@ -91,7 +91,7 @@ pub fn deep_equal(a: &Value, b: &Value, depth: usize) -> Result<bool, Fault> {
             Ok(has_same_keys && all_equal(&mut a.iter().zip(b.iter()).map(|(a, b)| (&a.1, &b.1)))?)
         }
         (Value::Struct(a), Value::Struct(b)) => {
-            all_equal(&mut a.fields.iter().zip(&b.fields).map(|(a, b)| (&a.value, &b.value)))
+            all_equal(&mut a.fields().iter().zip(b.fields()).map(|(a, b)| (&a.value, &b.value)))
         }
         _ => Ok(a.as_integer() == b.as_integer()),
     }

@@ -15,9 +15,9 @@ pub const FUNCTIONS: &[Function] = &[
     pure("toDecimal", &[Any], from_octal),
     pure("toString", &[Any], |args| Ok(to_string(&args[0])?.into())),
     pure("toStrings", &[Any], |args| Ok(to_strings(&args[0])?.into())),
-    pure("typeOf", &[Any], |args| Ok(args[0].type_name().into())),
+    pure("typeOf", &[Any], |args| Ok(args[0].shown_type().into_owned().into())),
     pure("kindOf", &[Any], |args| Ok(args[0].kind_name().into())),
-    pure("typeIs", &[String, Any], |args| Ok((args[0].as_bytes() == args[1].type_name().as_bytes()).into())),
+    pure("typeIs", &[String, Any], |args| Ok((args[0].as_bytes() == args[1].shown_type().as_bytes()).into())),
     pure("kindIs", &[String, Any], |args| Ok((args[0].as_bytes() == args[1].kind_name().as_bytes()).into())),
     pure("typeIsLike", &[String, Any], type_is_like),
 ];
@@ -88,6 +88,6 @@ pub fn to_strings(value: &Value) -> Result<List, Fault> {
 }
 
 fn type_is_like(args: &[Value]) -> Outcome {
-    let (wanted, name) = (args[0].as_bytes(), args[1].type_name());
+    let (wanted, name) = (args[0].as_bytes(), args[1].shown_type());
     Ok((wanted == name.as_bytes() || wanted == name.trim_start_matches('*').as_bytes()).into())
 }

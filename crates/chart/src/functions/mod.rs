@@ -28,6 +28,7 @@ pub use chance::Dice;
 pub use formats::{to_yaml, to_yaml_document};
 pub use regexp::Patterns;
 
+use super::HelmVersion;
 use super::gotemplate::{Outcome, Param, Value};
 
 /// A function that templates can call, with its Go signature.
@@ -37,6 +38,8 @@ pub struct Function {
     /// The type of any further arguments, if it takes them.
     pub rest: Option<Param>,
     pub body: Body,
+    /// The first Helm that has it.
+    pub since: HelmVersion,
 }
 
 /// What a function does, by what it needs besides its arguments.
@@ -56,7 +59,11 @@ pub enum Body {
 
 impl Function {
     const fn new(name: &'static str, params: &'static [Param], body: Body) -> Self {
-        Self { name, params, rest: None, body }
+        Self { name, params, rest: None, body, since: HelmVersion::V3_19 }
+    }
+
+    const fn since(self, since: HelmVersion) -> Self {
+        Self { since, ..self }
     }
 
     const fn then_any_number_of(self, rest: Param) -> Self {

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::types::{ANY_LIST, ANY_MAP, STRING_LIST, Type};
 use super::{Str, Value, budget};
+use crate::reads::Watch;
 
 /// What an empty list or map is taken to occupy.
 const OVERHEAD: usize = 80;
@@ -24,6 +25,7 @@ struct Items {
     is_nil: bool,
     /// The list whose items a part shares, in place of its own.
     part_of: Option<(Rc<Items>, Range<usize>)>,
+    watch: Cell<Option<Watch>>,
 }
 
 impl List {
@@ -46,7 +48,10 @@ impl List {
 
     fn build(of: &'static Type, items: Vec<Value>, is_nil: bool) -> Self {
         budget::take(OVERHEAD + items.capacity() * size_of::<Value>());
-        Self { of, shared: Rc::new(Items { items: RefCell::new(items), is_nil, part_of: None }) }
+        Self {
+            of,
+            shared: Rc::new(Items { items: RefCell::new(items), is_nil, part_of: None, watch: Cell::new(None) }),
+        }
     }
 
     /// Some of the items, which must be there. As in Go, sorting either list shows in the other.
@@ -54,7 +59,15 @@ impl List {
         let (whole, own) = self.storage();
         let part_of = Some((whole.clone(), own.start + range.start..own.start + range.end));
         budget::take(OVERHEAD);
-        Self { of: self.of, shared: Rc::new(Items { items: RefCell::default(), is_nil: false, part_of }) }
+        Self {
+            of: self.of,
+            shared: Rc::new(Items {
+                items: RefCell::default(),
+                is_nil: false,
+                part_of,
+                watch: self.shared.watch.clone(),
+            }),
+        }
     }
 
     /// Where its items are.
@@ -77,7 +90,18 @@ impl List {
         self.items().get(index).cloned()
     }
 
+    /// Has `watch` hear of every use of the items.
+    pub fn watched(self, watch: Watch) -> Self {
+        self.shared.watch.set(Some(watch));
+        self
+    }
+
     pub fn items(&self) -> Ref<'_, [Value]> {
+        self.shared.watch.get().inspect(|watch| watch(None));
+        self.items_unwatched()
+    }
+
+    pub fn items_unwatched(&self) -> Ref<'_, [Value]> {
         let (whole, range) = self.storage();
         Ref::map(whole.items.borrow(), |items| &items[range])
     }
@@ -101,6 +125,7 @@ struct Entries {
     entries: RefCell<Vec<(Str, Value)>>,
     is_nil: bool,
     counted: Cell<usize>,
+    watch: Cell<Option<Watch>>,
 }
 
 impl Map {
@@ -132,7 +157,15 @@ impl Map {
     fn build(of: &'static Type, entries: Vec<(Str, Value)>, is_nil: bool) -> Self {
         let counted = OVERHEAD + entries.len() * size_of::<(Str, Value)>();
         budget::take(counted);
-        Self { of, shared: Rc::new(Entries { entries: RefCell::new(entries), is_nil, counted: Cell::new(counted) }) }
+        let entries =
+            Entries { entries: RefCell::new(entries), is_nil, counted: Cell::new(counted), watch: Cell::new(None) };
+        Self { of, shared: Rc::new(entries) }
+    }
+
+    /// Has `watch` hear of every entry that is read.
+    pub fn watched(self, watch: Watch) -> Self {
+        self.shared.watch.set(Some(watch));
+        self
     }
 
     /// The same map under another type.
@@ -150,20 +183,22 @@ impl Map {
     }
 
     pub fn len(&self) -> usize {
-        self.entries().len()
+        self.shared.entries.borrow().len()
     }
 
     pub fn entries(&self) -> Ref<'_, [(Str, Value)]> {
+        self.shared.watch.get().inspect(|watch| watch(None));
         Ref::map(self.shared.entries.borrow(), Vec::as_slice)
     }
 
     pub fn get(&self, key: &[u8]) -> Option<Value> {
-        let entries = self.entries();
+        self.shared.watch.get().inspect(|watch| watch(Some(key)));
+        let entries = self.shared.entries.borrow();
         position(&entries, key).ok().map(|index| entries[index].1.clone())
     }
 
     pub fn has(&self, key: &[u8]) -> bool {
-        position(&self.entries(), key).is_ok()
+        position(&self.shared.entries.borrow(), key).is_ok()
     }
 
     pub fn insert(&self, key: impl Into<Str>, value: impl Into<Value>) {

@@ -125,8 +125,7 @@ impl Render<'_> {
             Value::Missing => return Ok(Value::Missing),
             Value::Map(map) => Some(map.get(name).unwrap_or_else(|| map.of.zero_element())),
             Value::Struct(found) => {
-                let mut exported = found.fields.iter().filter(|field| field.is_exported());
-                exported.find(|field| field.name.as_bytes() == name).map(|field| field.value.clone())
+                found.field(name).filter(|field| field.is_exported()).map(|field| field.value.clone())
             }
             _ => None,
         };

@@ -6,6 +6,7 @@ use super::lexer::{Kind, Lexer, Token};
 use super::pipeline::Declared;
 use super::tree::{Arm, Command, ParseError, Parsed, Place, Statement, Statements, Template, Term, Text};
 use super::{ParsedFile, Str, budget};
+use crate::functions::Function;
 
 /// The state of parsing one file.
 pub struct Parser<'a> {
@@ -16,6 +17,7 @@ pub struct Parser<'a> {
     next: usize,
     pub scope: Declared<'a>,
     pub pending: Pending,
+    pub newer_calls: Vec<(&'static Function, Place)>,
     depth: usize,
     defined: foldhash::HashMap<Str, Arc<Template>>,
 }
@@ -51,11 +53,14 @@ pub fn parse(text: &Arc<Text>) -> Parsed<ParsedFile> {
         next: 0,
         scope: Declared::new(),
         pending: Pending::default(),
+        newer_calls: Vec::new(),
         depth: 0,
         defined: Default::default(),
     };
     match parser.nodes()? {
-        (body, Ending::File) => Ok(ParsedFile { body: parser.template(body), defined: parser.defined }),
+        (body, Ending::File) => {
+            Ok(ParsedFile { body: parser.template(body), defined: parser.defined, newer_calls: parser.newer_calls })
+        }
         (_, Ending::End(place) | Ending::Else(place)) => Err(ParseError::new(place, "there is no open block here")),
     }
 }

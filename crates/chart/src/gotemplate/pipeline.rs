@@ -7,7 +7,7 @@ use super::lexer::{Kind, Token};
 use super::literal::{self, Number};
 use super::parser::{Parser, cut};
 use super::tree::{Command, ParseError, Parsed, Pipeline, Receiver, Slot, Term, TermKind};
-use crate::functions;
+use crate::{HelmVersion, functions};
 
 const KEYWORDS: [&str; 10] = ["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"];
 
@@ -184,9 +184,12 @@ impl Parser<'_> {
         Ok(Term { place, kind })
     }
 
-    fn word(&self, token: Token) -> Parsed<TermKind> {
+    fn word(&mut self, token: Token) -> Parsed<TermKind> {
         let word = self.spelling(token);
         if let Some(function) = functions::find(word) {
+            if function.since > HelmVersion::V3_19 {
+                self.newer_calls.push((function, token.place));
+            }
             return Ok(TermKind::Function(function));
         }
         match word {

@@ -252,6 +252,7 @@ impl<'a> Render<'a> {
         frame.check(place, budget::spend(20 + text.len() / 4))?;
         let text = Arc::new(Text::new(Source::new("tpl", text, SourceKind::Objects), true));
         let parsed = stacker::maybe_grow(STACK_NEEDED, STACK_ADDED, || parser::parse(&text));
+        let parsed = parsed.and_then(|file| file.check_functions().map(|()| file));
         let file = Rc::new(parsed.map_err(|syntax| {
             let mut error = frame.error(place, format!("tpl: {}", syntax.message));
             error.help.splice(..0, [in_value(&text, syntax.place)].into_iter().chain(syntax.help));

@@ -1,11 +1,14 @@
 //! A Go value, with as much of its type as a template can see.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use poolctl_base::yaml::{self, Node};
 
 use super::types::{ANY_MAP, Method, Type};
 use super::{List, Map, Str};
+use crate::HelmVersion;
+use crate::reads::{self, Watch};
 
 /// A value in a template. Cloning is cheap, and a clone of a map is the same map.
 #[derive(Clone, Default)]
@@ -34,7 +37,20 @@ pub enum Value {
 /// A struct, or a pointer to one. Templates cannot change it.
 pub struct Struct {
     pub of: &'static Type,
-    pub fields: Vec<Field>,
+    fields: Vec<Field>,
+    watch: Option<Watch>,
+}
+
+impl Struct {
+    pub fn fields(&self) -> &[Field] {
+        self.watch.inspect(|watch| watch(None));
+        &self.fields
+    }
+
+    pub fn field(&self, name: &[u8]) -> Option<&Field> {
+        self.watch.inspect(|watch| watch(Some(name)));
+        self.fields.iter().find(|field| field.name.as_bytes() == name)
+    }
 }
 
 /// One field of a struct.
@@ -114,7 +130,12 @@ impl From<&str> for Fault {
 
 impl Value {
     pub fn structure(of: &'static Type, fields: Vec<Field>) -> Self {
-        Value::Struct(Rc::new(Struct { of, fields }))
+        Value::Struct(Rc::new(Struct { of, fields, watch: None }))
+    }
+
+    /// A struct of which `watch` hears every field that is read.
+    pub fn watched(of: &'static Type, fields: Vec<Field>, watch: Watch) -> Self {
+        Value::Struct(Rc::new(Struct { of, fields, watch: Some(watch) }))
     }
 
     pub fn from_node(node: &Node, numbers: Numbers) -> Self {
@@ -181,7 +202,7 @@ impl Value {
     /// A struct's field, exported or not; nil if there is none.
     pub fn field(&self, name: &str) -> Value {
         let Value::Struct(found) = self else { return Value::Nil };
-        found.fields.iter().find(|field| field.name == name).map(|field| field.value.clone()).unwrap_or_default()
+        found.field(name.as_bytes()).map(|field| field.value.clone()).unwrap_or_default()
     }
 
     pub fn method(&self, name: &[u8]) -> Option<&'static Method> {
@@ -217,7 +238,17 @@ impl Value {
         }
     }
 
-    /// As `%T` prints it.
+    /// As `%T` prints it. Helm 3 has its own types in another package.
+    pub fn shown_type(&self) -> Cow<'static, str> {
+        match self.type_name() {
+            name if name.contains("common.") && reads::helm() == HelmVersion::V3_19 => {
+                name.replace("common.", "chartutil.").into()
+            }
+            name => name.into(),
+        }
+    }
+
+    /// The name of its type in Helm 4.
     pub fn type_name(&self) -> &'static str {
         match self {
             Value::Nil | Value::Missing => "<nil>",

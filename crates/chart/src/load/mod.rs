@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use file::{ChartFile, Contents};
 pub use ignore::IgnoreRules;
-pub use metadata::{Dependency, Metadata, satisfies};
+pub use metadata::{Dependency, Maintainer, Metadata, satisfies};
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node};
@@ -25,6 +25,8 @@ use super::values::Schema;
 pub struct Chart {
     pub(super) metadata: Metadata,
     pub(super) defaults: Node,
+    /// The first document of `values.yaml`, if others follow. Helm 3 reads no more.
+    pub(super) first_defaults: Option<Node>,
     pub(super) schema: Option<Schema>,
     pub(super) templates: TemplateFiles,
     /// What `.Files` offers, in the order read.
@@ -90,6 +92,7 @@ impl Chart {
         let mut chart = Self {
             metadata,
             defaults: Node::map(),
+            first_defaults: None,
             schema: None,
             templates: TemplateFiles::new(templates.map(|file| TemplateFile::new(location, file)).collect()),
             files: Vec::new(),
@@ -105,7 +108,7 @@ impl Chart {
             match file.path.as_str() {
                 "Chart.yaml" | "Chart.lock" => {}
                 "requirements.yaml" | "requirements.lock" if chart.metadata.api_version != "v1" => {}
-                "values.yaml" => chart.defaults = read_defaults(location, file)?,
+                "values.yaml" => chart.read_defaults(file)?,
                 "values.schema.json" => {
                     chart.schema = Some(Schema::new(file.name(location), file.contents.into_bytes()?))
                 }
@@ -129,6 +132,28 @@ impl Chart {
             chart.subcharts.push(Self::assemble(&location, files, allowance, depth + 1)?);
         }
         Ok(chart)
+    }
+
+    fn read_defaults(&mut self, file: ChartFile) -> Result<()> {
+        let source = settings(file.name(&self.location), file.contents.into_bytes()?)?;
+        (self.defaults, self.first_defaults) = (Node::map(), None);
+        // A key written twice is for the chart's author to mend, so its users get no warning.
+        for (number, document) in yaml::load(&source, &mut Vec::new())?.into_iter().enumerate() {
+            let node = document.node.floats();
+            super::fields::Fields::of(&node)?;
+            if node.is_null() {
+                continue;
+            }
+            if number > 0 {
+                self.first_defaults.get_or_insert_with(|| self.defaults.clone());
+            }
+            if self.defaults.is_empty() {
+                self.defaults = node;
+            } else {
+                yaml::overlay(&mut self.defaults, node);
+            }
+        }
+        Ok(())
     }
 
     /// Refuses what may be a subchart, and yet cannot be the chart of a release.
@@ -163,22 +188,6 @@ fn read_metadata(location: &str, files: &mut [ChartFile]) -> Result<Metadata> {
         return Err(Diagnostic::error(format!("{location} is not a chart: it has no Chart.yaml")).into());
     };
     Metadata::read(&chart, source("requirements.yaml")?.as_ref())
-}
-
-fn read_defaults(location: &str, file: ChartFile) -> Result<Node> {
-    let source = settings(file.name(location), file.contents.into_bytes()?)?;
-    let mut defaults = Node::map();
-    // A key written twice is for the chart's author to mend, so its users get no warning.
-    for document in yaml::load(&source, &mut Vec::new())? {
-        let node = document.node.floats();
-        super::fields::Fields::of(&node)?;
-        if defaults.is_empty() && !node.is_null() {
-            defaults = node;
-        } else if !node.is_null() {
-            yaml::overlay(&mut defaults, node);
-        }
-    }
-    Ok(defaults)
 }
 
 fn settings(name: String, bytes: Vec<u8>) -> Result<Arc<Source>> {

@@ -2,13 +2,14 @@
 
 mod capabilities;
 mod files;
+mod metadata;
 
 pub use capabilities::KubeVersion;
 
-use super::Install;
-use super::gotemplate::{List, Map, Value, types};
-use super::load::Dependency;
+use super::gotemplate::{Map, Value, types};
+use super::reads::{self, covers};
 use super::values::Member;
+use super::{Install, Options};
 
 /// One chart's part in a render.
 pub struct Scope<'a> {
@@ -20,7 +21,8 @@ pub struct Scope<'a> {
 }
 
 /// What every chart of a release shares.
-struct Common {
+struct Common<'a> {
+    options: &'a Options,
     release: Map,
     capabilities: Value,
 }
@@ -37,12 +39,24 @@ pub fn scopes<'a>(
         ("Namespace", install.namespace.into()),
         ("IsInstall", (!install.options.is_upgrade).into()),
         ("IsUpgrade", install.options.is_upgrade.into()),
-        ("Revision", Value::Int(1)),
+        ("Revision", Value::Int(install.options.revision.unwrap_or(1).into())),
         ("Service", "Helm".into()),
     ]);
-    let capabilities = capabilities::capabilities(kubernetes, &install.options.api_versions);
+    let release = release.watched(|key| {
+        reads::note(|reads| {
+            reads.is_upgrade |= covers(key, &["IsInstall", "IsUpgrade"]);
+            reads.revision |= covers(key, &["Revision"]);
+        })
+    });
+    let capabilities = capabilities::capabilities(kubernetes, install.options);
     let mut scopes = Vec::new();
-    add_scopes(root, root.name.to_owned(), values, &Common { release, capabilities }, &mut scopes);
+    add_scopes(
+        root,
+        root.name.to_owned(),
+        values,
+        &Common { options: install.options, release, capabilities },
+        &mut scopes,
+    );
     scopes
 }
 
@@ -50,13 +64,13 @@ fn add_scopes<'a>(
     member: &'a Member<'a>,
     path: String,
     values: Map,
-    common: &Common,
+    common: &Common<'_>,
     scopes: &mut Vec<Scope<'a>>,
 ) -> Map {
     let subcharts = Map::new();
     let dot = map([
         ("Capabilities", common.capabilities.clone()),
-        ("Chart", chart(member, scopes.is_empty()).into()),
+        ("Chart", metadata::chart(member, scopes.is_empty(), common.options)),
         ("Files", files::files(&member.chart.files).into()),
         ("Release", common.release.clone().into()),
         ("Subcharts", subcharts.clone().into()),
@@ -81,66 +95,6 @@ impl Scope<'_> {
     }
 }
 
-/// `.Chart`
-fn chart(member: &Member<'_>, is_root: bool) -> Map {
-    let metadata = &member.chart.metadata;
-    let annotations = match &metadata.annotations {
-        Some(entries) => string_map(entries.iter().map(|(key, text)| (key.as_str(), text.as_str()))),
-        None => Map::nil(&types::STRING_MAP),
-    };
-    let maintainers = metadata.maintainers.iter().map(|one| {
-        map([
-            ("Email", one.email.as_str().into()),
-            ("Name", one.name.as_str().into()),
-            ("URL", one.url.as_str().into()),
-        ])
-    });
-    let dependencies = member.dependencies.iter().map(|entry| dependency(entry, member.is_selected));
-    map([
-        ("APIVersion", metadata.api_version.as_str().into()),
-        ("Annotations", annotations.into()),
-        ("AppVersion", metadata.app_version.as_str().into()),
-        ("Condition", metadata.condition.as_str().into()),
-        ("Dependencies", list(dependencies)),
-        ("Deprecated", metadata.deprecated.into()),
-        ("Description", metadata.description.as_str().into()),
-        ("Home", metadata.home.as_str().into()),
-        ("Icon", metadata.icon.as_str().into()),
-        ("IsRoot", is_root.into()),
-        ("Keywords", list(metadata.keywords.iter().map(String::as_str))),
-        ("KubeVersion", metadata.kube_version.as_str().into()),
-        ("Maintainers", list(maintainers)),
-        ("Name", member.name.into()),
-        ("Sources", list(metadata.sources.iter().map(String::as_str))),
-        ("Tags", metadata.tags.as_str().into()),
-        ("Type", metadata.sort.as_str().into()),
-        ("Version", metadata.version.as_str().into()),
-    ])
-}
-
-fn dependency(entry: &Dependency, is_selected: bool) -> Map {
-    let imports =
-        entry.imports.iter().map(|import| string_map([("child", &*import.child), ("parent", &*import.parent)]));
-    map([
-        ("Alias", entry.alias.as_str().into()),
-        ("Condition", entry.condition.as_str().into()),
-        ("Enabled", (is_selected || entry.enabled).into()),
-        ("ImportValues", list(imports)),
-        ("Name", if is_selected { entry.known_as() } else { &entry.name }.into()),
-        ("Repository", entry.repository.as_str().into()),
-        ("Tags", list(entry.tags.iter().map(String::as_str))),
-        ("Version", entry.version.as_str().into()),
-    ])
-}
-
 fn map<const N: usize>(entries: [(&str, Value); N]) -> Map {
     Map::of(&types::ANY_MAP, entries.map(|(key, value)| (key.into(), value)))
-}
-
-fn string_map<'a>(entries: impl IntoIterator<Item = (&'a str, &'a str)>) -> Map {
-    Map::of(&types::STRING_MAP, entries.into_iter().map(|(key, text)| (key.into(), text.into())))
-}
-
-fn list(items: impl Iterator<Item: Into<Value>>) -> Value {
-    List::new(items.map(Into::into).collect()).into()
 }

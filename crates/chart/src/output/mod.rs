@@ -10,8 +10,9 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::install_order::install_rank;
 use poolctl_base::key::ObjectKey;
 pub use print::Selection;
+pub use split::ends_in_kept_space;
 
-use super::{Calls, Printed};
+use super::{Calls, HelmVersion, Printed};
 
 const HOOK_EVENTS: &str =
     "pre-install post-install pre-delete post-delete pre-upgrade post-upgrade pre-rollback post-rollback";
@@ -76,7 +77,7 @@ impl Document {
 pub fn documents(printed: Printed, namespace: &str) -> Result<Vec<Document>> {
     let printed = Arc::new(printed);
     let mut documents = Vec::new();
-    for range in split::documents(&printed.text) {
+    for range in split::documents(&printed.text, printed.helm) {
         let mut head =
             head::read(&printed.text[range.clone()]).map_err(|flaw| invalid(&printed, range.start, &flaw))?;
         if head.key.namespace.is_empty() {
@@ -96,7 +97,10 @@ pub fn documents(printed: Printed, namespace: &str) -> Result<Vec<Document>> {
 /// Puts resources before hooks, and each in the order of installation.
 pub fn sort(documents: &mut [Document]) {
     documents.sort_by_cached_key(|document| {
-        (document.is_hook(), install_rank(&document.key.kind), document.key.kind.clone(), document.path().to_owned())
+        let kind = &document.key.kind;
+        let is_unknown = document.printed.helm == HelmVersion::V3_19 && kind.ends_with("WebhookConfiguration");
+        let rank = if is_unknown { usize::MAX } else { install_rank(kind) };
+        (document.is_hook(), rank, kind.clone(), document.path().to_owned())
     });
 }
 

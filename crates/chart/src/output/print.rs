@@ -42,7 +42,8 @@ impl Selection {
     pub fn print_only(self, documents: &[Document], patterns: &[String]) -> Result<String> {
         // Helm cuts the finished stream again, and goes by the comments in it.
         let stream = self.print(documents);
-        let pieces = split::documents(&stream).into_iter().map(|range| &stream[range]);
+        let helm = documents.first().map(|document| document.printed.helm).unwrap_or_default();
+        let pieces = split::documents(&stream, helm).into_iter().map(|range| &stream[range]);
         let named: Vec<(&str, &str)> = pieces.filter_map(|piece| Some((source_file(piece)?, piece))).collect();
         let mut shown = String::new();
         for wanted in patterns {

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-/// Where the documents of `text` are. Each loses the space before it, and all but the last the space after it.
-pub fn documents(text: &str) -> Vec<Range<usize>> {
+use crate::HelmVersion;
+
+/// Where the documents of `text` are. Each loses the space around it, but Helm 4.2 keeps the space after the last.
+pub fn documents(text: &str, helm: HelmVersion) -> Vec<Range<usize>> {
+    let text = if helm < HelmVersion::V4_2 { text.trim_end() } else { text };
     let is_blank = |c: char| c.is_ascii_whitespace();
     let after_marker = |marker: usize| text.len() - text[marker + "---".len()..].trim_start_matches(is_blank).len();
     let mut found = Vec::new();
@@ -26,15 +29,53 @@ pub fn documents(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// Whether the space at the end of `text` could be part of a value, which only a block scalar allows.
+pub fn ends_in_kept_space(text: &str) -> bool {
+    let (body, space) = text.split_at(text.trim_end().len());
+    if !space.is_ascii() {
+        return true;
+    }
+    // Under `|` and `>`, blank lines at the end are dropped. Spaces are not, and under `|+` and `>+` nothing is.
+    let has_spaces = space.contains([' ', '\t']);
+    let keeps_space = |line: &str| {
+        let is_header = |word: &str| word.starts_with(['|', '>']) && (has_spaces || word.contains('+'));
+        line.split_ascii_whitespace().any(is_header)
+    };
+    (has_spaces || body.contains('+') && !space.is_empty()) && open_lines(body).any(keeps_space)
+}
+
+/// The lines before the last that it may belong to: going up, each that is less indented than all below it.
+fn open_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut least = usize::MAX;
+    text.lines().rev().filter(move |line| {
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        let is_open = indent < least && !line.trim().is_empty();
+        if is_open {
+            least = indent;
+        }
+        is_open
+    })
+}
+
 #[cfg(test)]
 mod tests {
     fn pieces(text: &str) -> Vec<&str> {
-        super::documents(text).into_iter().map(|range| &text[range]).collect()
+        super::documents(text, crate::HelmVersion::V4_2).into_iter().map(|range| &text[range]).collect()
     }
 
     #[test]
     fn only_the_last_document_keeps_its_trailing_space() {
         assert_eq!(pieces("\n--- \na: 1 \n\n---\n  b: 2\n\n"), ["a: 1", "b: 2\n\n"]);
+    }
+
+    #[test]
+    fn space_at_the_end_counts_only_in_a_block_scalar() {
+        for text in ["a: |\n  x \n", "a:\n- b: |+ # c\n    x\n\n    y\n\n", "a: >\n  x\n    \n"] {
+            assert!(super::ends_in_kept_space(text), "{text:?}");
+        }
+        for text in ["a: |\n  x\n\n", "a: |+\n  x\nb: 1 \n\n", "a: 1\n  \n"] {
+            assert!(!super::ends_in_kept_space(text), "{text:?}");
+        }
     }
 
     #[test]

@@ -4,11 +4,12 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 
 use super::members::Member;
 use super::table::{Item, Table};
+use crate::{HelmVersion, reads};
 
 /// What a null does to the default below it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Nulls {
-    /// Both go. Nulls among the defaults go too.
+    /// Both go. From Helm 4.2 on, nulls among the defaults go too.
     Delete,
     /// It stays, so that it can delete in a later step.
     Keep,
@@ -39,7 +40,7 @@ fn fill_from_chart<'a>(member: &Member<'a>, values: &Table<'a>, nulls: Nulls) {
     let deleting = nulls == Nulls::Delete;
     for (key, default) in member.defaults().listed() {
         match (values.get(key), default) {
-            (None, default) if deleting && default.is_null() => {}
+            (None, default) if deleting && default.is_dropped() => {}
             (None, default) => {
                 if deleting && let Item::Table(table) = &default {
                     table.drop_nulls();
@@ -64,9 +65,9 @@ fn fill_from_chart<'a>(member: &Member<'a>, values: &Table<'a>, nulls: Nulls) {
 /// Gives `upper` what only `lower` has, at every depth. The two then share those entries.
 pub fn fill<'a>(upper: &Table<'a>, lower: &Table<'a>, nulls: Nulls) {
     let below = lower.listed();
-    // Helm also writes the nulls into the lower table, which shows where that table is still in use.
+    // Helm 4 also writes the nulls into the lower table, which shows where that table is still in use.
     for (key, item) in upper.listed() {
-        if item.is_null() {
+        if item.is_null() && reads::helm() > HelmVersion::V3_19 {
             lower.insert(key, item);
         }
     }
@@ -75,7 +76,9 @@ pub fn fill<'a>(upper: &Table<'a>, lower: &Table<'a>, nulls: Nulls) {
             (None, default) => upper.insert(key, default),
             (Some(Item::Table(given)), Item::Table(default)) => fill(&given, &default, nulls),
             (Some(given), default) => {
-                if nulls == Nulls::Delete && given.is_null() && !default.is_null() {
+                // In Helm 4 a null stays over a default that is null.
+                let is_deleted = || !default.is_null() || reads::helm() == HelmVersion::V3_19;
+                if nulls == Nulls::Delete && given.is_null() && is_deleted() {
                     upper.remove(key);
                 }
             }

@@ -6,6 +6,7 @@ use poolctl_base::limits;
 use super::coalesce::{self, Nulls};
 use super::table::{Item, Table};
 use crate::load::{Chart, Dependency, satisfies};
+use crate::{HelmVersion, reads};
 
 /// A chart in one render. A subchart with two aliases is two members.
 pub struct Member<'a> {
@@ -53,7 +54,10 @@ impl<'a> Member<'a> {
     pub fn defaults(&self) -> Table<'a> {
         match &self.gathered {
             Some(gathered) => gathered.deep_copy(),
-            None => Table::of(&self.chart.defaults),
+            None => match &self.chart.first_defaults {
+                Some(first) if reads::helm() == HelmVersion::V3_19 => Table::of(first),
+                _ => Table::of(&self.chart.defaults),
+            },
         }
     }
 

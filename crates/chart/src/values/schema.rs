@@ -124,7 +124,7 @@ struct Offline;
 
 impl boon::UrlLoader for Offline {
     fn load(&self, address: &str) -> std::result::Result<Value, Box<dyn std::error::Error>> {
-        // Helm cannot fetch these either, and lets them allow everything.
+        // Helm 4 cannot fetch these either, and lets them allow everything.
         if address.starts_with("urn:") {
             return Ok(Value::Bool(true));
         }

@@ -11,6 +11,7 @@ use poolctl_base::yaml::{Map, Node, Origin, Value};
 use serde::{Serialize, Serializer};
 
 use crate::gotemplate::{self, Numbers, types};
+use crate::{HelmVersion, reads};
 
 /// A map of values while they are being combined. A clone is another reference to the same table.
 #[derive(Clone, Default)]
@@ -46,6 +47,11 @@ impl<'a> Item<'a> {
 
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Scalar(node) if node.is_null())
+    }
+
+    /// Whether it is a null that does not count as a default.
+    pub fn is_dropped(&self) -> bool {
+        self.is_null() && reads::helm() >= HelmVersion::V4_2
     }
 
     pub fn as_bool(&self) -> Option<bool> {
@@ -108,13 +114,13 @@ impl<'a> Table<'a> {
         self.entries_mut().remove(key);
     }
 
-    /// Takes the nulls out of this table and those below it. Lists keep theirs.
+    /// Takes the nulls out of this table and those below it. Lists keep theirs, and so does Helm before 4.2.
     pub fn drop_nulls(&self) {
         self.entries_mut().retain(|_, item| {
             if let Item::Table(table) = item {
                 table.drop_nulls();
             }
-            !item.is_null()
+            !item.is_dropped()
         });
     }
 

@@ -75,7 +75,7 @@ impl Release {
         }
         let given = match file {
             Some(file) => self.with_platform(file.clone(), pool, warnings)?,
-            None => Given { values: self.pool_file(pool)?, resource: None },
+            None => Given::new(self.pool_file(pool)?, None),
         };
         let mut target =
             Target::resolve(given, &Overrides { chart: Some(Chart::Pool), ..Overrides::default() }, warnings)?;

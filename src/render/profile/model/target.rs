@@ -140,7 +140,7 @@ impl Target {
             chart: Some(self.chart),
             ..Overrides::default()
         };
-        Self::resolve(Given { values, resource: self.given.resource.clone() }, &overrides, warnings)
+        Self::resolve(Given::new(values, self.given.resource.clone()), &overrides, warnings)
     }
 
     /// Whether labels, taints and the other fields that the charts lack are in force.

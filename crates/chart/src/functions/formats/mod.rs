@@ -13,6 +13,7 @@ use json_writer::JsonStyle;
 pub use yaml::to_yaml_document;
 
 use super::{Function, pure};
+use crate::HelmVersion;
 use crate::gotemplate::Param::{self, Any};
 use crate::gotemplate::{Fault, Field, List, Map, Outcome, Struct, Value};
 
@@ -28,12 +29,12 @@ pub const FUNCTIONS: &[Function] = &[
     pure("fromJsonArray", TEXT, |args| list_or_error(json_reader::read_as(args[0].as_bytes(), empty_list()))),
     pure("mustFromJson", TEXT, |args| json_reader::read(args[0].as_bytes())),
     pure("toYaml", &[Any], |args| to_yaml(&args[0])),
-    pure("mustToYaml", &[Any], |args| yaml::write(&args[0])),
+    pure("mustToYaml", &[Any], |args| yaml::write(&args[0])).since(HelmVersion::V4_1),
     pure("toYamlPretty", &[Any], |args| or_empty(yaml::write_pretty(&args[0]))),
     pure("fromYaml", TEXT, |args| map_or_error(yaml::read_as(args[0].as_bytes(), Map::new().into()))),
     pure("fromYamlArray", TEXT, |args| list_or_error(yaml::read_as(args[0].as_bytes(), empty_list()))),
     pure("toToml", &[Any], to_toml),
-    pure("mustToToml", &[Any], |args| toml_writer::write(&args[0])),
+    pure("mustToToml", &[Any], |args| toml_writer::write(&args[0])).since(HelmVersion::V4_2),
     pure("fromToml", TEXT, |args| toml_reader::read(args[0].as_bytes())),
 ];
 
@@ -88,7 +89,8 @@ fn own_text(value: &Value) -> Option<Outcome> {
 }
 
 fn json_fields(found: &Struct) -> impl Iterator<Item = &Field> {
-    found.fields.iter().filter(|field| field.is_exported() && (field.value.is_true() || !field.omit_empty))
+    let written = found.fields().iter().filter(|field| field.is_exported() && field.json_name != "-");
+    written.filter(|field| field.value.is_true() || !field.omit_empty)
 }
 
 fn unsupported(value: &Value) -> Fault {

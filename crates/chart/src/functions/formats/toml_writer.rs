@@ -3,6 +3,7 @@
 use super::super::lists;
 use super::own_text;
 use crate::gotemplate::{Fault, Map, Outcome, Str, Value, budget, format};
+use crate::{HelmVersion, reads};
 
 type Written = Result<(), Fault>;
 
@@ -127,7 +128,10 @@ impl TomlWriter {
             Value::Float(number) if number.is_nan() => self.put("nan"),
             Value::Float(number) if number.is_infinite() => self.put(if *number > 0.0 { "inf" } else { "-inf" }),
             Value::Float(number) => {
-                let text = format::shortest(*number);
+                let mut text = format::shortest(*number);
+                if text.contains('e') && reads::helm() == HelmVersion::V3_19 {
+                    text = number.to_string();
+                }
                 self.put(&text);
                 self.put(if text.contains(['.', 'e']) { "" } else { ".0" });
             }

@@ -8,7 +8,7 @@ use super::{Directive, Formatted, numbers, strings};
 pub fn argument(out: &mut Vec<u8>, value: &Value, directive: Directive) -> Formatted {
     match (directive.verb, value) {
         ('T', Value::Nil) => directive.pad(out, b"<nil>"),
-        ('T', _) => strings::plain(out, value.type_name().as_bytes(), directive),
+        ('T', _) => strings::plain(out, value.shown_type().as_bytes(), directive),
         ('p', _) if matches!(value.kind_name(), "map" | "slice" | "ptr") => return Err(address()),
         ('p' | 'w', _) => bad_verb(out, value, directive, 0)?,
         _ => print(out, value, directive, 0)?,
@@ -107,8 +107,11 @@ pub fn structure(out: &mut Vec<u8>, found: &Struct, directive: Directive, depth:
     if found.of.name == "time.Time" {
         return Err(address());
     }
+    if found.of.name.contains("chart.Metadata") {
+        return Err(Fault::inexact("Helm 3's .Chart as text"));
+    }
     let brackets = Delimiters::of(found.of.name.trim_start_matches('*'), "{", directive);
-    brackets.around(out, found.fields.iter(), |out, field| {
+    brackets.around(out, found.fields().iter(), |out, field| {
         if directive.names_fields || directive.go_syntax {
             out.extend_from_slice(field.name.as_bytes());
             out.push(b':');
@@ -164,7 +167,7 @@ fn bad_verb(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize
 
 /// `string=text`.
 pub fn with_type(out: &mut Vec<u8>, value: &Value, directive: Directive, depth: usize) -> Formatted {
-    out.extend_from_slice(value.type_name().as_bytes());
+    out.extend_from_slice(value.shown_type().as_bytes());
     if value.is_nil() {
         return Ok(());
     }
