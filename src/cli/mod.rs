@@ -68,7 +68,7 @@ pub fn run(arguments: Vec<OsString>, server: serve::Server) -> ExitCode {
             ui.finish(result)
         }
         Err(error) if error.use_stderr() => {
-            ui.say(error.render().ansi().to_string().trim_end());
+            ui.say(poolctl_base::secrecy::mask(error.render().ansi().to_string()).trim_end());
             ui::ERROR
         }
         Err(help) => ui.finish(Ok(Outcome::styled(help.render().ansi().to_string()))),

@@ -59,7 +59,7 @@ impl Outcome {
     }
 
     pub fn styled(text: String) -> Self {
-        Self { styled: true, ..Self::exact(text) }
+        Self { styled: true, ..Self::exact(text::inert(&text)) }
     }
 
     pub fn is_flagged(&self) -> bool {
@@ -107,6 +107,7 @@ impl Ui {
 
     /// Writes a line to standard error. There is nowhere to report a failure to do so.
     pub fn say(&mut self, line: &str) {
+        let line = &text::inert(line);
         let _ = writeln!(anstream::stderr(), "{line}");
         for copy in &mut self.copies {
             let _ = writeln!(copy, "{}", anstream::adapter::strip_str(line));

@@ -134,7 +134,8 @@ fn deletion(resource: Option<&Resource>) -> String {
 fn commands(pool: &Standing) -> Vec<String> {
     match (pool.step, &pool.resource, &pool.leftovers) {
         (Step::Resume, Some(resource), _) if resource.kustomization.is_none() || resource.is_cozystacks() => {
-            let Resource { namespace, helm_release, .. } = resource;
+            let [namespace, helm_release] =
+                [&resource.namespace, &resource.helm_release].map(|name| text::shell_word(name));
             vec![format!(
                 r#"kubectl -n {namespace} patch helmrelease {helm_release} --type=merge -p '{{"spec":{{"suspend":false}}}}'"#
             )]
@@ -143,11 +144,16 @@ fn commands(pool: &Standing) -> Vec<String> {
             let mut commands = Vec::new();
             if !leftovers.kinds.is_empty() {
                 let kinds = text::join(&leftovers.kinds, ",");
-                commands.push(format!("kubectl -n {} delete {kinds} -l {}", pool.namespace, leftovers.selector));
+                commands.push(format!(
+                    "kubectl -n {} delete {kinds} -l {}",
+                    text::shell_word(&pool.namespace),
+                    leftovers.selector
+                ));
             }
             commands.push(format!(
                 "kubectl -n {} delete secret -l owner=helm,name={}",
-                leftovers.storage_namespace, pool.release
+                text::shell_word(&leftovers.storage_namespace),
+                text::shell_word(&pool.release)
             ));
             commands
         }

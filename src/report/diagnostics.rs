@@ -30,7 +30,7 @@ pub fn show(found: &Diagnostic) -> String {
 
 fn snippet<'a>(span: &Span, label: Option<String>) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let (source, line) = (&span.source.text, span.line_range());
-    let secret = secrecy::secret_start(&source[line.clone()]).map(|start| line.start + start);
+    let secret = secrecy::secret_start_in_file(source, line.clone());
     let clamp = |at: usize| char_floor(source, at.clamp(line.start, secret.unwrap_or(line.end)));
     let start = clamp(span.mark.start as usize);
     let end = clamp((span.mark.end as usize).clamp(start, start + REACH));

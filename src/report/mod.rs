@@ -36,7 +36,9 @@ pub fn json(sections: impl Serialize) -> String {
         #[serde(flatten)]
         sections: T,
     }
-    serde_json::to_string_pretty(&Report { version: 1, sections }).expect("reports have string keys") + "\n"
+    let json = serde_json::to_string_pretty(&Report { version: 1, sections }).expect("reports have string keys");
+    // The escape reads as the same text to a JSON parser, and as no command to a CI runner.
+    text::RUNNER_MARKS.iter().fold(json + "\n", |json, mark| json.replace(mark, &mark.replace('[', "\\u005b")))
 }
 
 /// A line for each file that was written.
@@ -127,12 +129,12 @@ fn markdown(text: &str) -> String {
             _ => escaped.push(c),
         }
     }
-    escaped
+    text::inert(&escaped)
 }
 
 /// A code block whose fence is longer than any run of backticks inside.
 fn fenced(language: &str, code: &str) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}{fence}\n", text::visible(code))
+    format!("{fence}{language}\n{}{fence}\n", text::inert(&text::visible(code)))
 }

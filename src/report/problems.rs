@@ -1,6 +1,6 @@
 //! The cause of each problem of a running pool, and the next step.
 
-use poolctl_base::text;
+use poolctl_base::{secrecy, text};
 use poolctl_planner::k8s::{keys, names};
 use poolctl_planner::status::{Problem, Trouble, Weight};
 use serde::Serialize;
@@ -35,7 +35,7 @@ pub fn words(problem: &Problem, context: Option<&str>) -> Words {
 fn cause(problem: &Problem) -> String {
     let what = format!("{} {}", text::brief(&problem.object.kind), one_line(&problem.object.name));
     let lasted = problem.age.map(|lasted| format!(" for {}", age(lasted))).unwrap_or_default();
-    let said = one_line(&problem.message);
+    let said = one_line(&secrecy::mask(problem.message.clone()));
     let cause = match problem.trouble {
         Trouble::MachineFailed | Trouble::OwnerFailed => format!("{what} has failed"),
         Trouble::SlowProvisioning => format!("{what} has been without a node{lasted}"),

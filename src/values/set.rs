@@ -5,7 +5,7 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::source::{Mark, Source, SourceKind, Span};
 use poolctl_base::yaml::{Node, Value, json};
-use poolctl_base::{limits, text};
+use poolctl_base::{limits, secrecy, text};
 
 /// Which `--set` flag it is. They are in the order that Helm applies them, whatever the command line's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -198,7 +198,12 @@ impl<'a> Parser<'a> {
 
     fn error(&self, problem: &str) -> Error {
         let Source { name, text, .. } = &*self.flag.source;
-        Diagnostic::error(format!("{name} {}: {problem}", text::brief(&text[self.start..])))
+        // What follows a comma may be the rest of a password.
+        let shown = match secrecy::secret_start(text) {
+            Some(secret) => format!("{}{}", &text[self.start.min(secret)..secret], secrecy::HIDDEN),
+            None => text[self.start..].to_owned(),
+        };
+        Diagnostic::error(format!("{name} {}: {problem}", text::brief(&shown)))
             .at(Span { source: self.flag.source.clone(), mark: self.mark() })
             .help("write key=value, a.b[0].c=value or key={x,y}; \\ escapes a dot or a comma")
             .into()

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::secrecy::HIDDEN;
-use crate::source::{SourceKind, Span};
+use crate::secrecy::{self, HIDDEN};
+use crate::source::{SourceKind, Span, char_floor};
 use crate::text;
 
 /// Whether a finding stops the run.
@@ -13,7 +13,7 @@ pub enum Severity {
     Warning,
 }
 
-/// One finding.
+/// An error or a warning. Its words pass [`secrecy::mask`] as it is made, so it is safe to show wherever they came from.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -26,7 +26,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
-        let message = message.into();
+        let message = secrecy::mask(message.into());
         Self { severity: Severity::Error, message, key: None, span: None, help: Vec::new() }
     }
 
@@ -36,30 +36,51 @@ impl Diagnostic {
 
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         self.span = span.into();
-        // A message is about the value that it points at, and may well quote it.
-        if let Some(span) = &self.span
-            && span.source.kind == SourceKind::Secret
-            && !span.text().is_empty()
-        {
-            self.message = self.message.replace(span.text(), HIDDEN).replace(&text::brief(span.text()), HIDDEN);
-        }
-        self
+        self.without_quotations()
     }
 
     pub fn key(mut self, key: impl Into<String>) -> Self {
         self.key = Some(key.into());
+        self.without_quotations()
+    }
+
+    /// A message is about the value that it points at, and may well quote it.
+    fn without_quotations(mut self) -> Self {
+        let Some(span) = self.span.as_ref().filter(|span| !span.text().is_empty()) else { return self };
+        // An alias, an anchor or a tag is named without its sign, and a string without its quotes.
+        let value = span.text().trim_start_matches(['*', '&', '!']).trim_matches(['"', '\'']);
+        let last_key = self.key.as_deref().and_then(|key| key.rsplit('.').next());
+        if span.source.kind == SourceKind::Secret {
+            self.message = self.message.replace(span.text(), HIDDEN).replace(&text::brief(span.text()), HIDDEN);
+        } else if !value.is_empty()
+            && last_key != Some(value)
+            && self.message.contains(text::brief(value).as_str())
+            && (last_key.is_some_and(secrecy::is_secret_key) || follows_a_secret_key(span))
+        {
+            // A few letters are part of too many words.
+            let quotation = if value.len() < 4 { format!("\"{value}\"") } else { value.to_owned() };
+            self.message = self.message.replace(&quotation, HIDDEN).replace(&text::brief(&quotation), HIDDEN);
+        }
         self
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help.push(help.into());
+        self.help.push(secrecy::mask(help.into()));
         self
     }
 
-    pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Self {
-        self.help.extend(help.map(Into::into));
-        self
+    pub fn maybe_help(self, help: Option<impl Into<String>>) -> Self {
+        help.into_iter().fold(self, Self::help)
     }
+}
+
+/// Whether `span` is the value in a line such as `password: x`.
+fn follows_a_secret_key(span: &Span) -> bool {
+    const LONGEST_KEY: usize = 100;
+    let (text, start) = (&span.source.text, span.mark.start as usize);
+    let before = text[char_floor(text, start.saturating_sub(LONGEST_KEY))..start].trim_end();
+    let key = before.strip_suffix([':', '=']).and_then(|key| key.rsplit([' ', '\n', '{', ',', '.']).next());
+    key.is_some_and(|key| secrecy::is_secret_key(key.trim_matches(['"', '\''])))
 }
 
 /// Every error of a step, so that one run reports them all.

@@ -56,6 +56,10 @@ pub fn from_base64(text: impl AsRef<[u8]>) -> Option<Vec<u8>> {
     data_encoding::BASE64_MIME_PERMISSIVE.decode(text.as_ref()).ok()
 }
 
+pub fn to_base64(bytes: impl AsRef<[u8]>) -> String {
+    data_encoding::BASE64.encode(bytes.as_ref())
+}
+
 /// Two small hex digits for each byte.
 pub fn hex(bytes: &[u8]) -> String {
     data_encoding::HEXLOWER.encode(bytes)

@@ -57,6 +57,33 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
+/// `text` with a backslash in whatever a CI runner would take for a command: `::` at the start of a line, and `##[`,
+/// `##vso[` or `##teamcity[` anywhere.
+pub fn inert(text: &str) -> String {
+    let mut inert = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let mut words = line.trim_start();
+        // Colours are taken off on the way to a log.
+        while let Some((_, after)) = words.strip_prefix("\x1b[").and_then(|code| code.split_once('m')) {
+            words = after.trim_start();
+        }
+        inert.extend([&line[..line.len() - words.len()], if words.starts_with("::") { "\\" } else { "" }, words]);
+    }
+    RUNNER_MARKS.iter().fold(inert, |text, mark| text.replace(mark, &mark.replace('[', "\\[")))
+}
+
+/// What GitHub Actions, Azure Pipelines and TeamCity obey anywhere in a line of a job's output.
+pub const RUNNER_MARKS: [&str; 3] = ["##[", "##vso[", "##teamcity["];
+
+/// `word` as one word of a shell command that the user may paste.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=@,+".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''")).into()
+}
+
 /// `text` on one line of at most 80 characters, safe for a terminal.
 pub fn brief(text: &str) -> String {
     let cut: String = text.chars().take(80).collect();

@@ -135,6 +135,6 @@ impl Args {
 /// A watch whose reader has gone must end, and must not look like a wait that succeeded.
 fn print_now(text: &str) -> Result<()> {
     let mut out = anstream::stdout().lock();
-    let written = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    let written = out.write_all(poolctl_base::text::inert(text).as_bytes()).and_then(|()| out.flush());
     written.map_err(|error| Diagnostic::error(format!("cannot write the output: {error}")).into())
 }

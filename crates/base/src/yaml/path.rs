@@ -145,6 +145,16 @@ impl FieldPath {
 }
 
 impl Node {
+    /// Every node of the tree with its path, the root included, in no order.
+    pub fn descendants(&self) -> Vec<(FieldPath, &Node)> {
+        let (mut found, mut unvisited) = (Vec::new(), vec![(FieldPath::default(), self)]);
+        while let Some((path, node)) = unvisited.pop() {
+            unvisited.extend(node.children().map(|(step, child)| (path.with(step), child)));
+            found.push((path, node));
+        }
+        found
+    }
+
     /// The items of a list or the values of a map, each with the step that leads to it.
     pub fn children(&self) -> impl Iterator<Item = (Segment, &Node)> {
         let items = self.items().iter().enumerate().map(|(index, item)| (Segment::Index(index), item));

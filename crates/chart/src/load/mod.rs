@@ -170,7 +170,8 @@ impl Chart {
         let is_missing = |wanted: &&Dependency| self.subcharts.iter().all(|subchart| subchart.name() != wanted.name);
         if let Some(missing) = self.metadata.dependencies().iter().find(is_missing) {
             let problem = format!("the dependency \"{}\" is missing in charts/", text::brief(&missing.name));
-            return Err(missing.error(problem).help(format!("run `helm dependency build {}`", self.location)).into());
+            let help = format!("run `helm dependency build {}`", text::shell_word(&self.location));
+            return Err(missing.error(problem).help(help).into());
         }
         Ok(self)
     }
