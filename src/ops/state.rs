@@ -2,8 +2,8 @@
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::yaml::Node;
-use poolctl_planner::k8s::{CLUSTER, MACHINE};
-use poolctl_planner::secrets;
+use poolctl_planner::k8s::{CLUSTER, MACHINE, Object};
+use poolctl_planner::saved;
 
 use super::input::Input;
 use crate::sources::needs::Needs;
@@ -18,7 +18,8 @@ pub fn run(input: &Input, warnings: &mut Warnings) -> Result<Node> {
     let mut needs = Needs::of(&targets).with(MACHINE).with(CLUSTER).for_plan();
     // Without values, the state should serve any release of the namespace.
     needs.all_registry_secrets = !input.values.is_given();
-    let objects = needs.fetch(&input.state)?.into_iter().map(secrets::without_secrets);
-    let items: Vec<Node> = objects.map(|object| object.data().clone()).collect();
+    let salt = getrandom::u64().map_err(|error| Diagnostic::error(format!("cannot draw a salt: {error}")))?;
+    let objects: Vec<Object> = needs.fetch(&input.state)?.into_iter().collect();
+    let items = saved::without_secrets(&objects, format!("{salt:016x}"));
     Ok(Node::from_entries([("apiVersion", "v1".into()), ("kind", "List".into()), ("items", items.into())]))
 }

@@ -17,6 +17,7 @@ pub mod plan;
 mod pruner;
 mod reach;
 mod release;
+pub mod saved;
 pub mod secrets;
 mod snapshot;
 pub mod status;

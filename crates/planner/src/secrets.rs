@@ -2,10 +2,10 @@
 
 use poolctl_base::encoding::from_base64;
 use poolctl_base::secrecy::{self, HIDDEN};
-use poolctl_base::yaml::{self, FieldPath, Node, Segment};
+use poolctl_base::yaml::{FieldPath, Node, Segment};
 
 use super::facts::{self, KindFacts};
-use crate::k8s::{GroupKind, Object, SECRET, keys, sealed};
+use crate::k8s::{GroupKind, Object, SECRET, sealed};
 
 /// Tells the secret fields of one kind of object, or of values.
 pub struct Secrets {
@@ -13,22 +13,36 @@ pub struct Secrets {
     patterns: Vec<String>,
     /// Those of a kind that has secret fields.
     facts: Option<&'static KindFacts>,
+    /// Any text of several lines is taken for the contents of a file.
+    has_files: bool,
 }
 
 impl Secrets {
     /// Values have no kind, so only names and looks tell.
     pub fn of_values() -> Self {
-        Self { patterns: Vec::new(), facts: None }
+        Self { has_files: true, ..Self::by_names_and_looks() }
+    }
+
+    /// For values whose every trace is to be hidden. A text of several lines is as often a piece of a manifest.
+    pub fn by_names_and_looks() -> Self {
+        Self { patterns: Vec::new(), facts: None, has_files: false }
     }
 
     pub fn of(kind: GroupKind<'_>) -> Self {
         // A ConfigMap is of interest only for the files that a machine gets from it.
         if kind.group.is_empty() {
-            return Self { patterns: ["data", "stringData", "binaryData"].map(str::to_owned).into(), facts: None };
+            return Self {
+                patterns: ["data", "stringData", "binaryData"].map(str::to_owned).into(),
+                ..Self::of_values()
+            };
         }
         let facts = facts::of(kind).filter(|facts| !facts.secrets.is_empty());
         let known = facts.into_iter().flat_map(|facts| &facts.secrets);
-        Self { patterns: known.map(|pattern| format!("{}.{pattern}", facts::body_path(kind.kind))).collect(), facts }
+        Self {
+            patterns: known.map(|pattern| format!("{}.{pattern}", facts::body_path(kind.kind))).collect(),
+            facts,
+            has_files: true,
+        }
     }
 
     /// Whether the scalar at `path` is a secret. `label` is the `name` beside it, if it is a `value`.
@@ -43,11 +57,13 @@ impl Secrets {
         if value.as_str().is_some() && self.facts.is_some_and(|facts| facts.lacks(path)) {
             return true;
         }
-        // Text of several lines is the contents of a file.
-        if value.text().trim_end().contains('\n') || secrecy::has_secret(value.text()) {
+        if (self.has_files && value.text().trim_end().contains('\n')) || secrecy::has_secret(value.text()) {
             return true;
         }
         let last = path.last_key().unwrap_or_default();
+        if self.facts.and_then(|facts| facts.config_file.as_ref()).is_some_and(|file| file.is_digest(last)) {
+            return true;
+        }
         // How long a token lasts is no secret, and a digest of it could not be compared across API versions.
         if matches!(last, "ttl" | "ttlSeconds") {
             return false;
@@ -116,45 +132,4 @@ pub fn entry_keys(object: &Object) -> Vec<&str> {
     keys.sort_unstable();
     keys.dedup();
     keys
-}
-
-/// `object` as a state file may hold it.
-pub fn without_secrets(object: Object) -> Object {
-    let mut data = object.data().clone();
-    if object.is(SECRET) {
-        let digests = entry_keys(&object).into_iter().map(|key| (key, sealed::seal(&entry(&object, key))));
-        data.set("data", Node::from_entries(digests));
-        data.remove("stringData");
-    } else if let Some(file) = facts::config_file(object.group_kind()) {
-        file.hide_secrets(data.entry_at("spec.template.spec"));
-    } else if !seal_spec(&object, &mut data) && !object.at("metadata.annotations").has(keys::LAST_APPLIED) {
-        return object;
-    }
-    // kubectl keeps a copy of the whole object in an annotation, and other tools do the like.
-    let applied = object.annotation(keys::LAST_APPLIED).and_then(|text| yaml::load_text("", text).ok());
-    if let Some(annotations) = data.entry("metadata").get_mut("annotations").and_then(Node::as_map_mut) {
-        let is_copy = |value: &Node| value.text().trim_start().starts_with('{') || secrecy::has_secret(value.text());
-        annotations.retain(|key, value| key != keys::LAST_APPLIED && !is_copy(value));
-        // Which fields kubectl applied tells a removed field from a default, so that copy stays, sealed.
-        if let Some(mut applied) = applied
-            && !object.is(SECRET)
-            && facts::config_file(object.group_kind()).is_none()
-        {
-            seal_spec(&object, &mut applied);
-            annotations
-                .insert(keys::LAST_APPLIED.to_owned(), serde_json::to_string(&applied).unwrap_or_default().into());
-        }
-    }
-    Object::parsed(data, "")
-}
-
-/// Seals the secrets in the spec of `data`, an object like `object`. Says if there was one.
-fn seal_spec(object: &Object, data: &mut Node) -> bool {
-    let Some(spec) = data.get_mut("spec") else { return false };
-    let seal = |path: &FieldPath, value: &Node| {
-        let is_public_key =
-            path.segments().iter().any(|step| matches!(step.as_key(), Some("sshAuthorizedKeys" | "sshKey")));
-        if is_public_key { value.clone() } else { sealed::seal(value) }
-    };
-    Secrets::of(object.group_kind()).replace(&FieldPath::of("spec"), spec, &seal)
 }

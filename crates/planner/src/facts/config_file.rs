@@ -1,7 +1,7 @@
 //! A machine's whole configuration, which some bootstrap templates hold as the text of one field.
 
-use poolctl_base::text;
 use poolctl_base::yaml::{self, FieldPath, Node};
+use poolctl_base::{secrecy, text};
 use serde::Deserialize;
 
 /// The key under which the settings that are not known to be public leave their digest.
@@ -47,10 +47,26 @@ impl ConfigFile {
         body
     }
 
+    /// Whether the public settings have a digest under `key`. It is quick to compute, so it is as secret as what it is of.
+    pub fn is_digest(&self, key: &str) -> bool {
+        key == OTHER || self.patches.iter().any(|patches| patches == key)
+    }
+
     /// Takes every secret out of a template's body. Doing it twice changes nothing more.
-    pub fn hide_secrets(&self, body: &mut Node) {
+    pub fn hide_secrets(&self, body: &mut Node, seal: &dyn Fn(&Node) -> Node) {
         let is_text = body.get(&self.field).as_str().is_some();
         *body = self.public_settings(std::mem::take(body));
+        body.walk_mut(&mut |node| {
+            for (key, value) in node.as_map_mut().into_iter().flatten() {
+                if self.is_digest(key) && !value.is_null() {
+                    *value = seal(value);
+                }
+            }
+            // A mirror's address may have a login in it.
+            if secrecy::has_secret(node.text()) {
+                *node = seal(node);
+            }
+        });
         if is_text {
             body.set(&self.field, yaml::to_file(body.get(&self.field)));
         }

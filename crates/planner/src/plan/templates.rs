@@ -150,7 +150,7 @@ impl Judge<'_> {
         };
         let replaces = self.new.maker.is_some_and(|maker| maker.making().replaces);
         let rolls = self.found.has(Action::Roll);
-        for change in diff::exact(&old, &new) {
+        for change in diff::exact(&old, &new).into_iter().filter(|change| !sealed::is_same(&change.old, &change.new)) {
             let ruling = match (renamed, replaces) {
                 (true, _) => self.on_new_bootstrap(),
                 (false, true) if rolls => Ruling::with(Action::Blocked, Note::Rule(&file.when_raced)),
