@@ -103,3 +103,34 @@ fn input_that_is_absent_or_empty_is_named() {
         dir.run(&format!("template {CLUSTER} -f empty.yaml --strict")).ok();
     }
 }
+
+/// An ACL as Linux stores it, by which the user 4321 may read and write, and the file's group may do nothing.
+#[cfg(target_os = "linux")]
+fn acl_for_one_user() -> Vec<u8> {
+    let mut acl = 2_u32.to_le_bytes().to_vec();
+    let (owner, user, group, mask, others) = (1_u16, 2, 4, 16, 32);
+    for (tag, rights) in [(owner, 6_u16), (user, 6), (group, 0), (mask, 6), (others, 0)] {
+        acl.extend([tag, rights].into_iter().flat_map(u16::to_le_bytes));
+        acl.extend(if tag == user { 4321 } else { u32::MAX }.to_le_bytes());
+    }
+    acl
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_edit_keeps_the_acl_and_takes_none_from_the_folder() {
+    const ACL: &str = "system.posix_acl_access";
+    let dir = Dir::new();
+    let path = dir.path("examples/cluster.yaml");
+    xattr::set(dir.path("examples"), "system.posix_acl_default", &acl_for_one_user()).unwrap();
+    dir.run(&format!("groups scale md0 {CLUSTER} --max 11")).ok().warns(&["wrote"]);
+    assert_eq!(xattr::get(&path, ACL).unwrap(), None);
+
+    xattr::remove(dir.path("examples"), "system.posix_acl_default").unwrap();
+    xattr::set(&path, ACL, &acl_for_one_user()).unwrap();
+    dir.run(&format!("groups scale md0 {CLUSTER} --max 12")).ok().warns(&["wrote"]);
+    assert_eq!(xattr::get(&path, ACL).unwrap(), Some(acl_for_one_user()));
+    // Its mode says that the group may read it, which is not so.
+    dir.run(&format!("split {CLUSTER} --output-dir pools")).ok();
+    dir.sh("find pools -type f -perm -040 | grep .").exits(1);
+}

@@ -25,8 +25,8 @@ impl Readers {
         let mut readers = Self::Everyone;
         for path in paths {
             // A pipe's mode says nothing about what flows through it.
-            if let Some(file) = fs::metadata(path).ok().filter(Metadata::is_file) {
-                readers = readers.and(system::readers(&file));
+            if let Some(file) = fs::metadata(&path).ok().filter(Metadata::is_file) {
+                readers = readers.and(system::readers(path.as_ref(), &file));
             }
         }
         readers
@@ -67,7 +67,7 @@ pub fn is_read_only(path: &Path, file: &Metadata) -> bool {
     file.permissions().readonly() || (file.is_file() && File::options().write(true).open(path).is_err_and(is_denied))
 }
 
-pub use system::{create, give_to_owner, restrict};
+pub use system::{copy_rights, create, restrict};
 
 #[cfg(unix)]
 mod system {
@@ -76,12 +76,25 @@ mod system {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
     use std::path::Path;
 
+    use xattr::FileExt;
+
     use super::Readers;
 
-    pub fn readers(file: &Metadata) -> Readers {
+    /// Where Linux keeps a file's ACL. With one, the group's bits of the mode are a mask, and not what the group may do.
+    const ACL: &str = "system.posix_acl_access";
+
+    fn acl(path: &Path) -> Option<Vec<u8>> {
+        xattr::get_deref(path, ACL).ok().flatten()
+    }
+
+    fn has_acl(file: &File) -> bool {
+        file.get_xattr(ACL).is_ok_and(|acl| acl.is_some())
+    }
+
+    pub fn readers(path: &Path, file: &Metadata) -> Readers {
         if file.mode() & 0o004 != 0 {
             Readers::Everyone
-        } else if file.mode() & 0o040 != 0 {
+        } else if file.mode() & 0o040 != 0 && acl(path).is_none() {
             Readers::Group(file.gid())
         } else {
             Readers::Owner
@@ -98,13 +111,23 @@ mod system {
         File::options().write(true).create_new(true).mode(mode).open(path)
     }
 
-    /// Gives `file` the owner and group of `model`, and says whether that was allowed.
-    pub fn give_to_owner(file: &File, model: &Metadata) -> io::Result<bool> {
+    /// Gives `file` the owner, group, ACL and mode of the file at `path`, and says whether that was allowed.
+    pub fn copy_rights(file: &File, path: &Path, model: &Metadata) -> io::Result<bool> {
         let own = file.metadata()?;
-        if (own.uid(), own.gid()) == (model.uid(), model.gid()) {
-            return Ok(true);
+        let is_theirs = (own.uid(), own.gid()) == (model.uid(), model.gid());
+        if !is_theirs && fchown(file, Some(model.uid()), Some(model.gid())).is_err() {
+            return Ok(false);
         }
-        Ok(fchown(file, Some(model.uid()), Some(model.gid())).is_ok())
+        let copied = match acl(path) {
+            Some(acl) => file.set_xattr(ACL, &acl),
+            // A new file takes its folder's default ACL, which the mode would then put in force.
+            None if has_acl(file) => file.remove_xattr(ACL),
+            None => Ok(()),
+        };
+        if copied.is_ok() {
+            file.set_permissions(model.permissions())?;
+        }
+        Ok(copied.is_ok())
     }
 
     /// Takes away from `file` what would let others than `readers` at it.
@@ -112,7 +135,7 @@ mod system {
         let own = file.metadata()?;
         let forbidden = match readers {
             Readers::Everyone => 0,
-            Readers::Group(group) if group == own.gid() => 0o007,
+            Readers::Group(group) if group == own.gid() && !has_acl(file) => 0o007,
             Readers::Group(_) | Readers::Owner => 0o077,
         };
         if own.mode() & forbidden == 0 {
@@ -131,7 +154,7 @@ mod system {
 
     use super::Readers;
 
-    pub fn readers(_: &Metadata) -> Readers {
+    pub fn readers(_: &Path, _: &Metadata) -> Readers {
         Readers::Everyone
     }
 
@@ -139,8 +162,8 @@ mod system {
         File::create_new(path)
     }
 
-    pub fn give_to_owner(_: &File, _: &Metadata) -> io::Result<bool> {
-        Ok(true)
+    pub fn copy_rights(file: &File, _: &Path, model: &Metadata) -> io::Result<bool> {
+        file.set_permissions(model.permissions()).map(|()| true)
     }
 
     pub fn restrict(_: &File, _: Readers) -> io::Result<()> {

@@ -79,20 +79,22 @@ impl Change {
         let mut way = Placement::Rename;
         if let Some(contents) = &self.contents {
             let mut file = access::create(&new, if existing.is_some() { Readers::Owner } else { self.readers })?;
-            if let Some(existing) = &existing {
-                if access::give_to_owner(&file, existing)? {
-                    file.set_permissions(existing.permissions())?;
-                } else {
-                    way = Placement::Overwrite;
-                }
+            if let Some(existing) = &existing
+                && !access::copy_rights(&file, &self.path, existing)?
+            {
+                way = Placement::Overwrite;
             }
             access::restrict(&file, self.readers)?;
             file.write_all(contents)?;
             file.sync_all()?;
         }
         // A link would change along with a file that is overwritten.
-        if existing.is_some() && (way == Placement::Overwrite || fs::hard_link(&self.path, &old).is_err()) {
-            fs::copy(&self.path, &old)?;
+        if let Some(existing) = &existing
+            && (way == Placement::Overwrite || fs::hard_link(&self.path, &old).is_err())
+        {
+            let mut copy = access::create(&old, Readers::Owner)?;
+            access::copy_rights(&copy, &self.path, existing)?;
+            copy.write_all(&fs::read(&self.path)?)?;
         }
         Ok(way)
     }
