@@ -44,6 +44,11 @@ impl Record {
         self.0.at("chart.metadata")
     }
 
+    /// The chart's `values.yaml`.
+    pub fn defaults(&self) -> &Node {
+        self.0.at("chart.values")
+    }
+
     /// Every file of the chart by its path; nothing if it has subcharts, which Helm does not store.
     pub fn chart_files(&self) -> Option<Vec<(PathBuf, Vec<u8>)>> {
         if !self.chart().get("dependencies").is_empty() {

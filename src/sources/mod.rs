@@ -19,4 +19,5 @@ pub mod needs;
 mod pattern;
 pub mod program;
 mod pull;
+pub mod scratch;
 pub mod write;

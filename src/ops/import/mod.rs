@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
+use poolctl_base::secrecy::HIDDEN;
 use poolctl_base::yaml::{self, Node};
 use poolctl_planner::Action;
 use release_files::ReleaseFiles;
@@ -15,9 +16,9 @@ use release_files::ReleaseFiles;
 use super::input::Input;
 use super::plan::Plan;
 use super::plan::{self, Old};
-use crate::sources::disk;
 use crate::sources::fleet::CONFIG;
 use crate::sources::live::StateSource;
+use crate::sources::scratch::Scratch;
 use crate::sources::write::{self, Change, Readers};
 use poolctl_planner::ReleaseId;
 
@@ -36,6 +37,8 @@ pub struct Import {
     pub proof: Plan,
     /// By their paths within the output folder.
     files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Those of them that only their owner may read.
+    private: Vec<PathBuf>,
 }
 
 pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Import> {
@@ -61,14 +64,18 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Import> {
             has_more |= release.try_next();
         }
         if unproven.is_empty() {
-            return Ok(import);
+            break;
         }
         if !has_more {
             written.iter_mut().filter(|release| unproven.contains(&release.id)).for_each(ReleaseFiles::give_up);
-            return request.attempt(&written);
+            import = request.attempt(&written)?;
+            break;
         }
         import = request.attempt(&written)?;
     }
+    warnings.extend(written.iter().filter_map(ReleaseFiles::warning_about_defaults));
+    import.hide_running_values(&written);
+    Ok(import)
 }
 
 impl Request {
@@ -83,9 +90,10 @@ impl Request {
             Node::from_entries([("version", 1.into()), ("output", "rendered".into()), ("releases", entries.into())]);
         files.push((CONFIG.into(), yaml::to_file(&config).into_bytes()));
         let releases = written.iter().map(|release| release.id.clone()).collect();
-        let mut import = Import { releases, proof: Plan::default(), files: files.into_iter().collect() };
+        let private = written.iter().filter_map(ReleaseFiles::private_file).collect();
+        let mut import = Import { private, releases, proof: Plan::default(), files: files.into_iter().collect() };
 
-        let scratch = disk::scratch()?;
+        let scratch = Scratch::new()?;
         import.save(scratch.path(), Readers::Owner)?;
         let input = Input { config: Some(scratch.path().join(CONFIG)), state: self.state.clone(), ..Input::default() };
         let request = plan::Request { is_partial: true, ..plan::Request::new(input, Old::State) };
@@ -102,6 +110,20 @@ impl Request {
 impl Import {
     pub fn is_proven(&self) -> bool {
         self.proof.rows.iter().all(|row| row.action() == Action::None)
+    }
+
+    /// Where a secret was left out, what runs in its place was made from that secret.
+    fn hide_running_values(&mut self, written: &[ReleaseFiles]) {
+        for row in &mut self.proof.rows {
+            let owner = owner_by_name(&row.id.namespace, &row.id.name, &self.releases);
+            let may_be_its = |release: &&ReleaseFiles| owner.is_none_or(|id| *id == release.id);
+            if written.iter().filter(may_be_its).any(ReleaseFiles::lacks_secrets) {
+                let of_changes =
+                    row.found.changes.iter_mut().filter(|change| !change.is_name).map(|change| &mut change.from);
+                let running = of_changes.chain(row.causes.iter_mut().map(|cause| &mut cause.from));
+                running.filter(|value| !value.is_null()).for_each(|value| *value = HIDDEN.into());
+            }
+        }
     }
 
     /// The releases that have a row other than `none`.
@@ -123,13 +145,11 @@ impl Import {
             Diagnostic::error(format!("{} is there already", path.display())).help("choose another folder")
         };
         diagnostic::none(paths.iter().filter(|path| path.symlink_metadata().is_ok()).map(refusal).collect())?;
-        write::commit(
-            paths
-                .iter()
-                .zip(self.files.values())
-                .map(|(path, contents)| Change::write(path.clone(), contents.clone()).expecting(None).only_for(readers))
-                .collect(),
-        )?;
+        let change = |(path, contents): (&PathBuf, &Vec<u8>)| {
+            let readers = if self.private.contains(path) { Readers::Owner } else { readers };
+            Change::write(folder.join(path), contents.clone()).expecting(None).only_for(readers)
+        };
+        write::commit(self.files.iter().map(change).collect())?;
         Ok(paths)
     }
 }

@@ -16,6 +16,8 @@ use crate::sources::gitops::kinds::HELM_RELEASE;
 use crate::sources::helm::Record;
 use poolctl_planner::ReleaseId;
 
+const DEFAULTS: &str = "values.yaml";
+
 /// A file's path within the output folder, and its contents.
 pub type File = (PathBuf, Vec<u8>);
 
@@ -31,6 +33,8 @@ pub struct ReleaseFiles {
     candidates: Vec<Candidate>,
     /// Which of them is being tried.
     attempt: usize,
+    /// Whether any of the values that the user gave was left out.
+    lacks_own_secrets: bool,
 }
 
 /// What might have rendered a running release.
@@ -40,6 +44,10 @@ enum Candidate {
     Chart {
         folder: String,
         files: Vec<File>,
+        /// The keys of its defaults that look like secrets.
+        secrets: Vec<FieldPath>,
+        /// Whether `files` still has them.
+        has_secrets: bool,
     },
 }
 
@@ -53,7 +61,7 @@ impl ReleaseFiles {
             ))
             .into());
         }
-        let candidates = candidates(&running);
+        let candidates = candidates(&id, &running);
         let (mut document, values_at) = match (running.resource, &running.record) {
             (Some(resource), _) if resource.get("kind").text() == HELM_RELEASE.kind => (resource, "spec.values"),
             (Some(resource), _) => (resource, "spec"),
@@ -71,14 +79,37 @@ impl ReleaseFiles {
         let mut left_out = Vec::new();
         remove_secrets(values_in(&mut document, values_at), &mut FieldPath::default(), &mut left_out);
         if !left_out.is_empty() {
-            let keys = text::join(left_out.iter().take(10).map(|path| text::brief(&path.to_string())), ", ");
-            let warning = Diagnostic::warning(format!(
-                "left out of {}/{}, as they look like secrets: {keys}",
-                id.namespace, id.name
-            ));
-            warnings.push(warning.help("give them to Helm from wherever you keep secrets"));
+            warnings.push(left_out_warning(&format!("{}/{}", id.namespace, id.name), &left_out));
         }
-        Ok(Self { id, document, values_at, chart_version: running.chart_version, candidates, attempt: 0 })
+        let (chart_version, lacks_own_secrets) = (running.chart_version, !left_out.is_empty());
+        Ok(Self { id, document, values_at, chart_version, candidates, attempt: 0, lacks_own_secrets })
+    }
+
+    /// Whether the running objects were made from a secret that these files lack.
+    pub fn lacks_secrets(&self) -> bool {
+        let is_cut = matches!(&self.candidates[self.attempt], Candidate::Chart { secrets, has_secrets: false, .. } if !secrets.is_empty());
+        self.lacks_own_secrets || is_cut
+    }
+
+    /// The file that has secrets in it, if the release cannot be rendered without.
+    pub fn private_file(&self) -> Option<PathBuf> {
+        match &self.candidates[self.attempt] {
+            Candidate::Chart { folder, has_secrets: true, .. } => Some(PathBuf::from(folder).join(DEFAULTS)),
+            _ => None,
+        }
+    }
+
+    /// Says what became of the secrets among the chart's defaults.
+    pub fn warning_about_defaults(&self) -> Option<Diagnostic> {
+        let Candidate::Chart { folder, secrets, has_secrets, .. } = &self.candidates[self.attempt] else { return None };
+        let file = format!("{folder}/{DEFAULTS}");
+        if *has_secrets {
+            let message = format!("the machines depend on what looks like secrets in {file}, so only you may read it");
+            return Some(
+                Diagnostic::warning(message).help(format!("look at {} before you commit it", listed(secrets))),
+            );
+        }
+        (!secrets.is_empty()).then(|| left_out_warning(&file, secrets))
     }
 
     /// Goes on to the next candidate, if there is one.
@@ -108,7 +139,7 @@ impl ReleaseFiles {
                     values_in(&mut document, self.values_at).entry("poolctl").set("chartVersion", version);
                 }
             }
-            Candidate::Chart { folder, files: own } => {
+            Candidate::Chart { folder, files: own, .. } => {
                 entry.set("chart", folder.as_str());
                 files.extend(own.iter().map(|(path, contents)| (PathBuf::from(folder).join(path), contents.clone())));
             }
@@ -117,6 +148,16 @@ impl ReleaseFiles {
         entry.set("values", vec![Node::from(path)]);
         entry
     }
+}
+
+fn left_out_warning(place: &str, keys: &[FieldPath]) -> Diagnostic {
+    let warning =
+        Diagnostic::warning(format!("these look like secrets, and are left out of {place}: {}", listed(keys)));
+    warning.help("give them to Helm from wherever you keep secrets")
+}
+
+fn listed(keys: &[FieldPath]) -> String {
+    text::join(keys.iter().take(10).map(|path| text::brief(&path.to_string())), ", ")
 }
 
 /// helm-controller labels every object that it installs.
@@ -130,7 +171,7 @@ fn values_in<'a>(document: &'a mut Node, keys: &str) -> &'a mut Node {
     values
 }
 
-fn candidates(running: &Running) -> Vec<Candidate> {
+fn candidates(id: &ReleaseId, running: &Running) -> Vec<Candidate> {
     let values = running
         .record
         .as_ref()
@@ -154,24 +195,37 @@ fn candidates(running: &Running) -> Vec<Candidate> {
     if files.is_empty() && !candidates.is_empty() {
         return candidates;
     }
-    let (name, version) = (record.chart().get("name").text(), record.chart().get("version").text());
-    // Two charts may share a name and a version, and differ.
-    let digest = text::sha256(
-        &files
-            .iter()
-            .flat_map(|(path, contents)| [path.to_string_lossy().as_bytes(), contents].concat())
-            .collect::<Vec<u8>>(),
-    );
-    let stem: String = format!("{name}-{version}")
-        .chars()
-        .map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '-' })
-        .collect();
+    let name = record.chart().get("name").text();
+    let (mut defaults, mut secrets) = (record.defaults().clone(), Vec::new());
+    remove_secrets(&mut defaults, &mut FieldPath::default(), &mut secrets);
+    let mut public = files.clone();
+    for (_, contents) in public.iter_mut().filter(|(path, _)| path.as_os_str() == DEFAULTS) {
+        *contents = yaml::to_file(&defaults).into_bytes();
+    }
+    let folder = folder_for(record, &public);
+    let mut charts =
+        vec![Candidate::Chart { folder: folder.clone(), files: public, secrets: secrets.clone(), has_secrets: false }];
+    if !secrets.is_empty() {
+        // Another release of the same chart may have other secrets, or do without them.
+        let folder = format!("{folder}-{}-{}", id.namespace, id.name);
+        charts.push(Candidate::Chart { folder, files, secrets, has_secrets: true });
+    }
     let is_built_in = named.is_some() || Chart::named(name).is_some();
-    candidates.insert(
-        if is_built_in { candidates.len() } else { 0 },
-        Candidate::Chart { folder: format!("charts/{stem}-{}", &digest[..6]), files },
-    );
+    let place = if is_built_in { candidates.len() } else { 0 };
+    candidates.splice(place..place, charts);
     candidates
+}
+
+fn folder_for(record: &Record, files: &[File]) -> String {
+    let (name, version) = (record.chart().get("name").text(), record.chart().get("version").text());
+    let stem = format!("{name}-{version}").replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+    // Two charts may share a name and a version, and differ.
+    let mut bytes = Vec::new();
+    for (path, contents) in files {
+        bytes.extend(path.to_string_lossy().as_bytes());
+        bytes.extend(contents);
+    }
+    format!("charts/{stem}-{}", &text::sha256(&bytes)[..6])
 }
 
 fn remove_secrets(node: &mut Node, path: &mut FieldPath, removed: &mut Vec<FieldPath>) {
