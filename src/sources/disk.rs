@@ -229,13 +229,6 @@ impl Disk {
     }
 }
 
-/// A temporary folder whose path has no links in it. It goes when it is dropped.
-pub fn scratch() -> Result<tempfile::TempDir> {
-    let parent = real_path(&std::env::temp_dir());
-    let made = tempfile::Builder::new().prefix("poolctl-").tempdir_in(&parent);
-    made.map_err(|error| failure("make a folder in", &parent, error))
-}
-
 /// Every file under `path` in order, or `path` itself if it is no folder. Hidden ones are left out.
 pub fn walk(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {

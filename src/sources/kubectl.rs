@@ -16,6 +16,9 @@ use super::program;
 /// In place of a namespace, for a list of the objects in all of them.
 pub const EVERYWHERE: &str = "*";
 
+/// With this flag, kubectl prints nothing if none of the objects exists.
+const IGNORE_NOT_FOUND: &str = "--ignore-not-found";
+
 /// How many calls run at once. They wait for the server, and not for a core.
 const CALLS_AT_ONCE: usize = 8;
 
@@ -85,6 +88,11 @@ impl Kubectl {
 
     fn read(mut command: Command) -> Result<Vec<Object>> {
         let text = encoding::utf8("kubectl's output", program::output_with_prompts(command.args(["-o", "json"]))?)?;
+        // Even an empty list is printed, and to take silence for one would make every pool look new.
+        if text.trim().is_empty() && !command.get_args().any(|argument| argument == IGNORE_NOT_FOUND) {
+            let error = Diagnostic::error("kubectl printed nothing, where a list was asked for");
+            return Err(error.help("check that the kubectl on PATH is the real one, and reaches the cluster").into());
+        }
         k8s::objects(&Source::new("kubectl's output", text, SourceKind::Objects))
     }
 
@@ -105,7 +113,7 @@ impl Kubectl {
     /// The objects of `names` that exist.
     pub fn get(&self, namespace: &str, resource: &str, names: &[String]) -> Result<Vec<Object>> {
         let mut command = self.command("get", namespace)?;
-        command.args([resource, "--ignore-not-found"]);
+        command.args([resource, IGNORE_NOT_FOUND]);
         for name in names {
             command.arg(checked(name)?);
         }

@@ -16,6 +16,7 @@ mod manual;
 mod parity;
 mod plan;
 mod post_render;
+mod programs;
 mod providers;
 mod recorded;
 mod resources;

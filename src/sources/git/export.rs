@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use poolctl_base::diagnostic::Result;
-use tempfile::TempDir;
 
 use super::{Mode, Place, Revision};
-use crate::sources::disk::{self, failure};
+use crate::sources::disk::failure;
+use crate::sources::scratch::Scratch;
 
 impl Revision {
     /// Where `path` is in a copy of the revision. The copy is made once, and lasts as long as `self`.
@@ -30,8 +30,8 @@ impl Revision {
         }
     }
 
-    fn make_copy(&self) -> Result<TempDir> {
-        let copy = disk::scratch()?;
+    fn make_copy(&self) -> Result<Scratch> {
+        let copy = Scratch::new()?;
         let mut links = Vec::new();
         self.copy_folder(Path::new(""), copy.path(), &mut links)?;
         // Links come last, so that nothing is written through one.
@@ -57,7 +57,7 @@ impl Revision {
                 // What can't be had is left out: if it is needed, whatever needs it fails.
                 Mode::Submodule if self.folder(&path).is_err() => {}
                 Mode::Folder | Mode::Submodule => {
-                    fs::create_dir_all(copy.join(&path)).map_err(unwritable)?;
+                    fs::create_dir(copy.join(&path)).map_err(unwritable)?;
                     self.copy_folder(&path, copy, links)?;
                 }
                 Mode::File => {

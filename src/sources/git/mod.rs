@@ -16,6 +16,7 @@ use store::{Store, Tree};
 
 use super::disk::{self, real_path};
 use super::program;
+use super::scratch::{self, Scratch};
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;
@@ -31,7 +32,7 @@ pub struct Revision {
     /// The folders that have been read, by their paths within `root`.
     folders: Mutex<HashMap<PathBuf, Arc<Tree>>>,
     moves: OnceLock<Result<moved::Moves>>,
-    copy: OnceLock<Result<tempfile::TempDir>>,
+    copy: OnceLock<Result<Scratch>>,
 }
 
 /// Where a path led at the revision.
@@ -78,6 +79,7 @@ fn submodules(root: &Path, source: &str) -> Vec<(String, PathBuf)> {
 impl Revision {
     /// The repository around `near`, at the revision `name`.
     pub fn open(name: &str, near: &Path) -> Result<Self> {
+        scratch::remove_abandoned();
         let root = match root_of(near) {
             Some(root) => root,
             None => ask_for_root(near)?,
@@ -185,6 +187,7 @@ impl Revision {
         let (path, name) = (within.display(), &self.name);
         let error =
             Diagnostic::error(format!("the submodule {path} was at {commit} in {name}, and git does not have that"));
+        let path = text::shell_word(&within.to_string_lossy()).into_owned();
         Err(error
             .help(format!("run `git submodule update --init {path}`, and `git -C {path} fetch origin {commit}`"))
             .into())
@@ -223,9 +226,14 @@ fn no_revision(name: &str, root: &Path) -> Error {
     }
     let fetch = match name.strip_prefix("origin/") {
         Some(branch) if !branch.contains(['~', '^']) => {
-            format!("git fetch --depth=1 origin {branch}:refs/remotes/origin/{branch}")
+            format!(
+                "git fetch --depth=1 origin {}",
+                text::shell_word(&format!("{branch}:refs/remotes/origin/{branch}"))
+            )
         }
-        None if name.len() >= 40 && !name.contains(['~', '^']) => format!("git fetch --depth=1 origin {name}"),
+        None if name.len() >= 40 && !name.contains(['~', '^']) => {
+            format!("git fetch --depth=1 origin {}", text::shell_word(name))
+        }
         _ => "git fetch --unshallow".to_owned(),
     };
     let help = format!("this is a shallow clone: run `{fetch}`, or give actions/checkout `fetch-depth: 0`");

@@ -1,26 +1,20 @@
 //! A repository's objects, all read through one `git cat-file` process.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::encoding::hex;
 use poolctl_base::limits;
 
-use crate::sources::program;
+use crate::sources::program::Running;
 
 /// A git repository's objects.
 pub struct Store {
-    process: Mutex<Process>,
-}
-
-/// A running `git cat-file --batch`.
-struct Process {
-    child: Child,
-    answers: BufReader<ChildStdout>,
+    git: Mutex<BufReader<Running>>,
 }
 
 /// An object of a repository.
@@ -61,10 +55,8 @@ pub fn command(folder: &Path) -> Command {
 
 impl Store {
     pub fn open(mut git: Command) -> Result<Arc<Self>> {
-        git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = program::start(&mut git)?;
-        let answers = BufReader::new(child.stdout.take().expect("it is piped"));
-        Ok(Arc::new(Self { process: Mutex::new(Process { child, answers }) }))
+        let git = Running::start(git.args(["cat-file", "--batch"]).stdin(Stdio::piped()))?;
+        Ok(Arc::new(Self { git: Mutex::new(BufReader::new(git)) }))
     }
 
     /// The object that `name` stands for, in any of git's ways to name one.
@@ -72,8 +64,12 @@ impl Store {
         if name.contains(['\n', '\r', '\0']) {
             return Ok(None);
         }
-        let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
-        process.ask(name).map_err(|error| process.failure(&error))
+        let mut git = self.git.lock().unwrap_or_else(PoisonError::into_inner);
+        ask(&mut git, name).or_else(|error| {
+            // How it ends says best why it stopped answering.
+            git.get_mut().finish()?;
+            Err(Diagnostic::error(format!("git failed: {error}")).into())
+        })
     }
 
     /// The top folder of a commit, or the folder with that id.
@@ -108,44 +104,23 @@ impl Store {
     }
 }
 
-impl Process {
-    fn ask(&mut self, name: &str) -> io::Result<Option<GitObject>> {
-        let questions = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        questions.write_all(format!("{name}\n").as_bytes())?;
-        let mut heading = String::new();
-        if self.answers.read_line(&mut heading)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        // The answer is `ID TYPE SIZE`, or the name and a word such as `missing`.
-        let words: Vec<&str> = heading.split_whitespace().collect();
-        let Some(size) = words.last().and_then(|size| size.parse::<usize>().ok()) else { return Ok(None) };
-        let id = words[0].to_owned();
-        if size > limits::MANIFEST_BYTES {
-            io::copy(&mut (&mut self.answers).take(size as u64 + 1), &mut io::sink())?;
-            return Ok(Some(GitObject { id, contents: None }));
-        }
-        // A line feed follows the contents.
-        let mut contents = vec![0; size + 1];
-        self.answers.read_exact(&mut contents)?;
-        contents.pop();
-        Ok(Some(GitObject { id, contents: Some(contents) }))
+fn ask(git: &mut BufReader<Running>, name: &str) -> io::Result<Option<GitObject>> {
+    git.get_mut().ask(&format!("{name}\n"))?;
+    let mut heading = String::new();
+    if git.read_line(&mut heading)? == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
     }
-
-    /// What git said before it stopped answering.
-    fn failure(&mut self, error: &io::Error) -> Error {
-        self.child.stdin = None;
-        let mut said = String::new();
-        if let Some(stderr) = &mut self.child.stderr {
-            let _ = stderr.read_to_string(&mut said);
-        }
-        let why = if said.trim().is_empty() { error.to_string() } else { said.trim().replace('\n', " ") };
-        Diagnostic::error(format!("git failed: {why}")).into()
+    // The answer is `ID TYPE SIZE`, or the name and a word such as `missing`.
+    let words: Vec<&str> = heading.split_whitespace().collect();
+    let Some(size) = words.last().and_then(|size| size.parse::<usize>().ok()) else { return Ok(None) };
+    let id = words[0].to_owned();
+    if size > limits::MANIFEST_BYTES {
+        io::copy(&mut git.take(size as u64 + 1), &mut io::sink())?;
+        return Ok(Some(GitObject { id, contents: None }));
     }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Waiting closes its standard input, at which it ends.
-        let _ = self.child.wait();
-    }
+    // A line feed follows the contents.
+    let mut contents = vec![0; size + 1];
+    git.read_exact(&mut contents)?;
+    contents.pop();
+    Ok(Some(GitObject { id, contents: Some(contents) }))
 }

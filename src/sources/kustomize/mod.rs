@@ -13,6 +13,7 @@ use poolctl_planner::k8s::{self, Object};
 
 use super::disk::{self, Disk, Kind};
 use super::program;
+use super::scratch::Scratch;
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -99,7 +100,7 @@ pub fn build(folder: &Path, edits: &Node, disk: &Disk) -> Result<Vec<Node>> {
 
 /// `objects` after one of a HelmRelease's post-renderers, which has `patches` and `images`.
 pub fn post_render(objects: &[Object], renderer: &Node) -> Result<Vec<Object>> {
-    let scratch = disk::scratch()?;
+    let scratch = Scratch::new()?;
     let mut kustomization = renderer.clone();
     // kustomize reads a patch that starts with a bracket as JSON alone. Planning what a YAML one means is the safer side.
     visit(&mut kustomization, &["patches", "*", "patch"], &mut |patch| {
@@ -146,7 +147,7 @@ fn manifests_under(root: &Path, within: &Path, disk: &Disk) -> Result<Vec<Node>>
 
 /// Builds `kustomization` as if it stood in `home`, which is left untouched.
 fn run_elsewhere(kustomization: &Node, home: &Path) -> Result<String> {
-    let scratch = disk::scratch()?;
+    let scratch = Scratch::new()?;
     // kustomize takes no absolute path to a folder.
     let way_home = pathdiff::diff_paths(home, scratch.path()).unwrap_or(home.to_owned());
     let mut moved = kustomization.clone();
