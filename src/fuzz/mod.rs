@@ -39,7 +39,7 @@ pub fn values(bytes: &[u8]) -> Option<()> {
     for object in crate::ops::render::release(&ENGINE, &release, &state, false).ok()? {
         assert_eq!(object.parse().unwrap().key_in(""), object.key, "{}", object.text);
     }
-    let check = Check { engine: &ENGINE, state: &state, against: None, as_data: false };
+    let check = Check { engine: &ENGINE, state: &state, against: None, as_data: false, secrets: None };
     let pools = check.run(&release, &[], &Default::default(), warnings).ok()?;
     assert!(pools.iter().all(|pool| pool.equal), "{}", report::parity::text(&pools));
     Some(())

@@ -11,6 +11,7 @@ use poolctl_planner::k8s::{self, Object, ObjectKey, Objects, Rendered};
 use super::patched;
 use crate::render::chart::{self, ChartRelease};
 use crate::render::profile::Claim;
+use crate::render::secrets::SecretValues;
 
 /// Two sets of stand-ins for chance and the clock. The instants differ in every part, from the year to the second.
 pub const FIRST_CHANCE: Chance = Chance::Seeded { seed: 2, instant: 981_173_106 };
@@ -42,6 +43,16 @@ impl ChartRender {
     /// The objects of the second render, which is the first again if nothing depends on chance.
     pub fn latest(&self) -> &Objects {
         self.second.as_ref().unwrap_or(&self.objects)
+    }
+
+    /// The secrets among its values, and all that the chart has made of them. This may render it several times more.
+    pub fn secrets(&self, cluster: &dyn Cluster) -> SecretValues {
+        let release = &self.release;
+        let mut secrets = SecretValues::of(&release.given.values);
+        for chance in [FIRST_CHANCE].into_iter().chain(self.second.as_ref().map(|_| SECOND_CHANCE)) {
+            secrets.add_render(&release.chart, &release.given.values, &release.install(cluster, chance));
+        }
+        secrets
     }
 
     /// Whether a field differs between the two renders. `key` may be of either.

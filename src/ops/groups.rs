@@ -15,9 +15,9 @@ use serde::Serialize;
 
 use super::input::Input;
 use super::plan::{self, Old, Request};
-use super::secret_values::SecretValues;
 use crate::render::profile::model::input::group::Effect;
 use crate::render::profile::model::{Pool, Release, Taint};
+use crate::render::secrets::SecretValues;
 
 #[derive(Serialize)]
 pub struct Listing {

@@ -18,7 +18,6 @@ pub mod post_render;
 pub mod profiles;
 pub mod redacted;
 pub mod render;
-mod secret_values;
 pub mod split;
 pub mod state;
 pub mod status;

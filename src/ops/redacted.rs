@@ -8,6 +8,8 @@ use poolctl_base::yaml::{FieldPath, Node, diff};
 use poolctl_planner::k8s::{self, Object, Objects, sealed};
 use poolctl_planner::secrets::Secrets;
 
+use crate::render::secrets::SecretValues;
+
 fn stand_in(secret: &Node, earlier: &Node) -> &'static str {
     if earlier.is_null() || earlier == secret || sealed::is_same(earlier, secret) {
         HIDDEN
@@ -22,16 +24,17 @@ pub fn pair(secrets: &Secrets, root: &FieldPath, earlier: &mut Node, later: &mut
     secrets.hide(root, earlier);
 }
 
-/// A unified diff of two streams, with their secrets hidden and every other byte as it is.
-pub fn stream_diff(old: &str, new: &str, old_name: &str, new_name: &str) -> String {
+/// A unified diff of two streams, with their secrets hidden and every other byte as it is. `known` are the secrets that
+/// either was rendered from.
+pub fn stream_diff(old: &str, new: &str, [old_name, new_name]: [&str; 2], known: &SecretValues) -> String {
     let read = |text: &str| k8s::documents(&Source::new("", text, SourceKind::Objects)).ok();
     let (before, after) = (read(old), read(new));
     let hidden_old = match &before {
-        Some(before) => hide(old, before, &[]),
+        Some(before) => hide(old, before, after.as_deref().unwrap_or_default(), known, |_, _| HIDDEN),
         None => hide_by_line(old),
     };
     let hidden_new = match &after {
-        Some(after) => hide(new, after, before.as_deref().unwrap_or_default()),
+        Some(after) => hide(new, after, before.as_deref().unwrap_or_default(), known, stand_in),
         None => hide_by_line(new),
     };
     if hidden_old == hidden_new && old != new {
@@ -40,20 +43,37 @@ pub fn stream_diff(old: &str, new: &str, old_name: &str, new_name: &str) -> Stri
     diff::unified(&hidden_old, &hidden_new, old_name, new_name)
 }
 
-/// `text`, which `objects` were read from, with a stand-in for each secret.
-fn hide(text: &str, objects: &[Object], earlier: &[Object]) -> String {
-    let by_key = Objects::new(earlier.to_vec());
+/// `text`, which `objects` were read from, with `words` for each secret and what `others` have in its place.
+fn hide(
+    text: &str,
+    objects: &[Object],
+    others: &[Object],
+    known: &SecretValues,
+    words: fn(&Node, &Node) -> &'static str,
+) -> String {
+    let (by_key, nothing) = (Objects::new(others.to_vec()), Node::default());
     let mut found: Vec<(Range<usize>, &str)> = Vec::new();
     for (index, object) in objects.iter().enumerate() {
         // A template with another secret has another name, so its place in the stream has to do.
-        let in_its_place = earlier.get(index).filter(|other| other.kind == object.kind);
-        let before = by_key.counterpart(object, "").or(in_its_place);
+        let in_its_place = others.get(index).filter(|other| other.kind == object.kind);
+        let other = by_key.counterpart(object, "").or(in_its_place).map_or(&nothing, Object::data);
         let secrets = if object.kind.is_empty() { Secrets::of_values() } else { Secrets::of(object.group_kind()) };
-        for path in secrets.find(&FieldPath::default(), object.data()) {
+        let mut paths = secrets.find(&FieldPath::default(), object.data());
+        // What stands in the place of a known secret is another version of it.
+        paths.extend(known.find(object.data()).into_iter().chain(known.find(other)));
+        for path in paths {
             let secret = path.get(object.data());
-            let words = before.map_or(HIDDEN, |before| stand_in(secret, path.get(before.data())));
-            found.extend(secret.span().map(|span| (span.mark.range(), words)));
+            let span = secret.span().filter(|_| !secret.is_collection() && !secret.is_null());
+            found.extend(span.map(|span| (span.mark.range(), words(secret, path.get(other)))));
         }
+        found.extend(known.find_keys(object.data()).into_iter().map(|span| (span.mark.range(), HIDDEN)));
+    }
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        if known.is_comment(line) {
+            found.push((start..start + line.len(), "# (hidden)"));
+        }
+        start += line.len();
     }
     found.sort_by_key(|(range, _)| range.start);
     let (mut hidden, mut copied) = (String::new(), 0);

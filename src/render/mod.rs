@@ -2,6 +2,7 @@
 
 pub mod chart;
 pub mod profile;
+pub mod secrets;
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::{FieldPath, Node};

@@ -40,14 +40,14 @@ fn up_to_date(generation: &Generation) -> String {
     format!("{} up to date\n", text::count(generation.unchanged, "file"))
 }
 
-fn file_diff(Difference { path, old, new, .. }: &Difference) -> String {
+fn file_diff(Difference { path, old, new, secrets, .. }: &Difference) -> String {
     let old = &old.as_ref().map(|contents| String::from_utf8_lossy(contents).into_owned());
     let title = |text: &Option<String>, side: &str| match text {
         Some(_) => format!("{side}/{}", disk::name(path)),
         None => "/dev/null".to_owned(),
     };
     let (before, after) = (old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default());
-    coloured_diff(&redacted::stream_diff(before, after, &title(old, "a"), &title(new, "b")))
+    coloured_diff(&redacted::stream_diff(before, after, [&title(old, "a"), &title(new, "b")], secrets))
 }
 
 pub fn json(generation: &Generation, written: bool) -> String {

@@ -146,7 +146,8 @@ fn each_has_its_verdict_and_cause() {
 
 #[test]
 fn each_survives_split() {
-    let check = Check { engine: &Engine::default(), state: &State::default(), against: None, as_data: false };
+    let check =
+        Check { engine: &Engine::default(), state: &State::default(), against: None, as_data: false, secrets: None };
     for Case { name, old, new, action, .. } in cases() {
         let [before, after] = [&old, &new].map(|whole| {
             let split = split::split(&check, whole, &["a".to_owned()], Form::Values, None, &mut Vec::new());

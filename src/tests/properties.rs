@@ -85,7 +85,7 @@ proptest! {
 
     #[test]
     fn any_valid_group_has_parity_with_its_pool(values in cluster()) {
-        let check = Check { engine: &Engine::default(), state: &State::default(), against: None, as_data: false };
+        let check = Check { engine: &Engine::default(), state: &State::default(), against: None, as_data: false, secrets: None };
         let pools = check.run(&release(&yaml::to_file(&values)), &[], &Default::default(), &mut Vec::new()).unwrap();
         prop_assert_eq!(pools.iter().filter(|pool| pool.equal && pool.objects.len() == 5).count(), 3);
     }

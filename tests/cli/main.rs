@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod boot;
+mod canaries;
 mod causes;
 mod charts;
 mod eks_anywhere;

@@ -63,6 +63,12 @@ impl Chart {
         reads::during(helm.unwrap_or_default(), || Ok(Combined::new(self, given)?.values.to_node())).0
     }
 
+    /// The text of each template, with those of the subcharts.
+    pub fn template_sources(&self) -> Vec<Arc<Source>> {
+        let own = self.templates.iter().filter_map(|template| template.source().ok());
+        own.chain(self.subcharts.iter().flat_map(Self::template_sources)).collect()
+    }
+
     /// Renders the chart with the values `given`. The files under `crds/` come first, then resources, then hooks.
     pub fn render(&self, given: &Node, install: &Install<'_>) -> Result<Output> {
         let mut calls = Calls::default();

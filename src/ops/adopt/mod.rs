@@ -118,7 +118,7 @@ impl Adoption<'_> {
 
     fn compare(&mut self) -> Result<()> {
         let state = &self.state;
-        let check = Check { engine: &self.engine, state, against: Some(&state.objects), as_data: true };
+        let check = Check { engine: &self.engine, state, against: Some(&state.objects), as_data: true, secrets: None };
         let live = cozystack::pools(&state.objects, "");
         let compare = |pool: &MovingPool| {
             let (namespace, name) = pool.id();

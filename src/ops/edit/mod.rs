@@ -32,6 +32,7 @@ use super::render::Loaded;
 use crate::ops::plan::{self, Plan, PlanRow};
 use crate::render::profile::model::input::group::Group;
 use crate::render::profile::model::{self, Release, Scope, Target};
+use crate::render::secrets::SecretValues;
 use crate::sources::disk::{self, Disk};
 use crate::sources::write::{self, Change};
 use crate::values::edit::Editor;
@@ -137,7 +138,7 @@ impl Preview {
     /// A unified diff of the file, with its secrets hidden.
     pub fn diff(&self) -> String {
         let file = self.file();
-        redacted::stream_diff(&file.text, &self.new_text, &file.name, &file.name)
+        redacted::stream_diff(&file.text, &self.new_text, [&file.name; 2], &SecretValues::default())
     }
 
     /// Whether machines are, or may be, replaced or removed.

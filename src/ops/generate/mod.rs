@@ -17,6 +17,7 @@ use super::input::{Input, Site};
 use crate::ops::charts::ChartRender;
 use crate::render::profile::model::{Release, Scope, Target};
 use crate::render::profile::{self, Claim};
+use crate::render::secrets::SecretValues;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::disk;
 use crate::sources::fleet::{self, Fleet};
@@ -50,6 +51,8 @@ pub struct Difference {
     pub path: PathBuf,
     pub old: Option<Vec<u8>>,
     pub new: Option<String>,
+    /// Those that `new` was rendered from.
+    pub secrets: SecretValues,
     readers: Readers,
 }
 
@@ -107,7 +110,8 @@ impl Request {
                 let name = format!("{}.yaml", claim.release);
                 // Spaces at the end of a line stay, as in a chart's block of text they are data.
                 let text = format!("{}\n{}", file::heading(&name, origin), k8s::print(&objects));
-                Ok((claim, compare(output.join(&name), text, &render.release.given.values)?))
+                let difference = compare(output.join(&name), text, &render.release.given.values)?;
+                Ok((claim, difference.map(|found| Difference { secrets: render.secrets(&lookups), ..found })))
             })?;
             let of_profiles = fleet::in_parallel(targets, warnings, |target, warnings| {
                 step();
@@ -145,7 +149,13 @@ fn compare(path: PathBuf, new: String, values: &Node) -> Result<Option<Differenc
     {
         return Ok(None);
     }
-    Ok(Some(Difference { path, old, new: Some(new), readers: Readers::of_values(values) }))
+    Ok(Some(Difference {
+        path,
+        old,
+        new: Some(new),
+        secrets: SecretValues::of(values),
+        readers: Readers::of_values(values),
+    }))
 }
 
 impl Generation {
@@ -161,7 +171,13 @@ impl Generation {
                     self.leftovers.push(path);
                 } else if is_unused && file::starts_with(&path, &file::heading(&name, origin)) {
                     let old = file::read(&path)?;
-                    self.differences.push(Difference { path, old, new: None, readers: Readers::Everyone });
+                    self.differences.push(Difference {
+                        path,
+                        old,
+                        new: None,
+                        secrets: SecretValues::default(),
+                        readers: Readers::Everyone,
+                    });
                 }
             }
         }
@@ -179,7 +195,7 @@ impl Generation {
         let removed = self.differences.iter().filter(|difference| difference.new.is_none());
         let emptied: Vec<PathBuf> =
             removed.filter_map(|difference| difference.path.parent().map(Path::to_owned)).collect();
-        let change = |Difference { path, old, new, readers }| match new {
+        let change = |Difference { path, old, new, readers, .. }| match new {
             Some(text) => Change::write(path, text).expecting(old).only_for(readers),
             None => Change::remove(path).expecting(old),
         };

@@ -17,6 +17,7 @@ use crate::ops::plan::{self, Recipe, Side};
 use crate::render::chart::ChartRelease;
 use crate::render::profile::catalog;
 use crate::render::profile::model::{self, Overrides, Scope, Target};
+use crate::render::secrets::SecretValues;
 use crate::sources::cozystack::{self, PoolObjects};
 use crate::values::{self, Given};
 
@@ -45,14 +46,15 @@ impl ChartCheck<'_> {
         warnings: &mut Warnings,
     ) -> Result<Vec<PoolParity>> {
         let cluster = ChartRender::new(release, self.lookups)?;
-        let release = &cluster.release;
+        let (release, secrets) = (&cluster.release, cluster.secrets(self.lookups));
         let objects = self.check.against.unwrap_or(&cluster.objects);
         let Some(pool_chart) = pool_chart else {
             let (name, namespace) = (release.name.as_str().into(), release.namespace.as_str().into());
             let overrides = Overrides { release: name, namespace, ..Overrides::default() };
             let target = Target::resolve(release.given.clone(), &overrides, warnings)?;
             let built_in = model::Release::read(target, self.check.state, Scope::Pools, warnings)?;
-            return Check { against: Some(objects), ..*self.check }.run(&built_in, chosen, self.files, warnings);
+            return Check { against: Some(objects), secrets: Some(&secrets), ..*self.check }
+                .run(&built_in, chosen, self.files, warnings);
         };
         let pools = cozystack::pools(objects, &release.namespace);
         let prefix = format!("{}-", release.name);
@@ -67,7 +69,13 @@ impl ChartCheck<'_> {
         let wanted =
             by_group.iter().filter(|(group, _)| chosen.is_empty() || chosen.iter().any(|name| name == **group));
         diagnostic::all(wanted.map(|(group, theirs)| {
-            self.compare(release, self.pool_release(release, &all_values, pool_chart, group)?, objects, theirs)
+            self.compare(
+                release,
+                self.pool_release(release, &all_values, pool_chart, group)?,
+                objects,
+                theirs,
+                secrets.clone(),
+            )
         }))
     }
 
@@ -95,6 +103,7 @@ impl ChartCheck<'_> {
         alone: Alone,
         objects: &Objects,
         theirs: &PoolObjects<'_>,
+        mut secrets: SecretValues,
     ) -> Result<PoolParity> {
         let Alone { render: alone, derived } = alone;
         let mut rendered = cozystack::pools(alone.latest(), &cluster.namespace);
@@ -102,7 +111,8 @@ impl ChartCheck<'_> {
         let Some(ours) = namesake.or(rendered.into_values().next()) else {
             return Err(Diagnostic::error("nothing to compare: the pool's chart renders no MachineDeployment").into());
         };
-        let compared = self.check.compare_objects(objects, Some(theirs), &ours, &cluster.namespace);
+        secrets.join(alone.secrets(self.lookups));
+        let compared = self.check.compare_objects(objects, Some(theirs), &ours, &cluster.namespace, &secrets);
         let mut parity = PoolParity {
             name: theirs.deployment.name.clone(),
             namespace: cluster.namespace.clone(),

@@ -16,6 +16,7 @@ use crate::ops::plan::{self, Recipe, Side};
 use crate::render::profile::Chart;
 use crate::render::profile::model::{Pool, PoolValues, Release, Scope};
 use crate::render::profile::{Engine, Printer};
+use crate::render::secrets::SecretValues;
 use crate::sources::cozystack::{self, PoolId, PoolObjects};
 use crate::values::Given;
 
@@ -40,6 +41,8 @@ pub struct Check<'a> {
     /// A manifest in place of our own render of the cluster.
     pub against: Option<&'a Objects>,
     pub as_data: bool,
+    /// Those that the cluster's side was rendered from.
+    pub secrets: Option<&'a SecretValues>,
 }
 
 /// A group of a cluster, where the cluster's side was rendered from it.
@@ -120,7 +123,10 @@ impl Check<'_> {
         let Some(((namespace, name), ours)) = cozystack::pools(&rendered, alone.namespace()).pop_first() else {
             return Err(Diagnostic::error("nothing to compare: the pool's render has no MachineDeployment").into());
         };
-        let compared = self.compare_objects(objects, theirs, &ours, &namespace);
+        let mut secrets = self.secrets.cloned().unwrap_or_default();
+        secrets.add(&alone.target.given.values);
+        group.iter().for_each(|(cluster, _)| secrets.add(&cluster.target.given.values));
+        let compared = self.compare_objects(objects, theirs, &ours, &namespace, &secrets);
         let equal = compared.iter().all(|object| object.status == Status::Same);
         let mut parity = PoolParity { name, namespace, equal, objects: compared, ..PoolParity::default() };
         if let Some(theirs) = theirs
@@ -137,11 +143,12 @@ impl Check<'_> {
         theirs: Option<&PoolObjects<'_>>,
         ours: &PoolObjects<'_>,
         namespace: &str,
+        secrets: &SecretValues,
     ) -> Vec<Compared> {
         let mut compared = Vec::new();
         let mut add = |theirs: Option<&Object>, ours: Option<&Object>| {
             let theirs = theirs.or_else(|| objects.counterpart(ours?, namespace));
-            compared.extend(Compared::of(theirs, ours, self.as_data));
+            compared.extend(Compared::of(theirs, ours, self.as_data, secrets));
         };
         add(theirs.and_then(|theirs| theirs.machine_template), ours.machine_template);
         add(theirs.map(|theirs| theirs.deployment), Some(ours.deployment));
@@ -151,7 +158,7 @@ impl Check<'_> {
         let (Some(theirs), None) = (theirs, self.against) else { return compared };
         add(theirs.bootstrap_template, ours.bootstrap_template);
         if let (Some(their_job), Some(our_job)) = (theirs.job, ours.job) {
-            compared.extend(compare_talos(&ours.deployment.name, their_job, our_job));
+            compared.extend(compare_talos(&ours.deployment.name, their_job, our_job, secrets));
         }
         compared
     }
@@ -188,10 +195,10 @@ impl Check<'_> {
 }
 
 /// Compares the Talos templates that two reconcile Jobs would make.
-fn compare_talos(pool: &str, theirs: &Object, ours: &Object) -> Option<Compared> {
+fn compare_talos(pool: &str, theirs: &Object, ours: &Object, secrets: &SecretValues) -> Option<Compared> {
     let file = facts::config_file(TALOS_TEMPLATE)?;
     let template = |job| cozystack::job::inspect(job).template.map(|body| file.public_settings(body));
-    Some(Compared::by_data(TALOS_TEMPLATE.kind, pool, &template(theirs)?, &template(ours)?))
+    Some(Compared::by_data(TALOS_TEMPLATE.kind, pool, &template(theirs)?, &template(ours)?, secrets))
 }
 
 /// The report on a pool of the manifest that belongs to `release`, whose values have no group for it.

@@ -63,8 +63,13 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Vec<PoolParity>
             }
         }
         let loaded = input.load(targets, Scope::Pools, warnings)?;
-        let check =
-            Check { engine: &loaded.engine, state: &loaded.state, against: against.as_ref(), as_data: request.as_data };
+        let check = Check {
+            engine: &loaded.engine,
+            state: &loaded.state,
+            against: against.as_ref(),
+            as_data: request.as_data,
+            secrets: None,
+        };
         let lookups = Lookups::new(&input.state, &loaded.state.objects);
         let pool_chart =
             request.pool_chart.as_ref().map(|path| input.charts().load(&Disk::Working, path)).transpose()?;

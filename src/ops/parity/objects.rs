@@ -7,6 +7,7 @@ use poolctl_planner::secrets::Secrets;
 use serde::Serialize;
 
 use crate::ops::redacted;
+use crate::render::secrets::SecretValues;
 
 /// How an object of the pool's own render compares with the cluster's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -31,7 +32,12 @@ pub struct Compared {
 
 impl Compared {
     /// Compares bytes, unless `as_data` is set or the cluster's side no longer has a render's bytes.
-    pub(super) fn of(theirs: Option<&Object>, ours: Option<&Object>, as_data: bool) -> Option<Self> {
+    pub(super) fn of(
+        theirs: Option<&Object>,
+        ours: Option<&Object>,
+        as_data: bool,
+        secrets: &SecretValues,
+    ) -> Option<Self> {
         let (theirs, ours) = match (theirs, ours) {
             (Some(theirs), Some(ours)) => (theirs, ours),
             (None, Some(ours)) => return Some(Self::with_status(ours, Status::MissingInCluster)),
@@ -43,11 +49,11 @@ impl Compared {
         Some(if theirs.text == ours.text {
             Self::with_status(ours, Status::Same)
         } else if theirs.is_from_server() {
-            Self::with_live(theirs, ours)
+            Self::with_live(theirs, ours, secrets)
         } else if as_data || is_rewritten {
-            Self::by_data(&ours.kind, &ours.name, &plain_data(theirs), &plain_data(ours))
+            Self::by_data(&ours.kind, &ours.name, &plain_data(theirs), &plain_data(ours), secrets)
         } else {
-            Self::by_text(&ours.kind, &ours.name, &theirs.body(), &ours.body())
+            Self::by_text(&ours.kind, &ours.name, &theirs.body(), &ours.body(), secrets)
         })
     }
 
@@ -59,7 +65,7 @@ impl Compared {
         Self { kind: object.kind.clone(), name: object.name.clone(), status, diff: String::new() }
     }
 
-    fn with_live(live: &Object, ours: &Object) -> Self {
+    fn with_live(live: &Object, ours: &Object, secrets: &SecretValues) -> Self {
         let mut before = Node::from_entries([("metadata.name", live.name.as_str().into())]);
         let mut after = Node::from_entries([("metadata.name", ours.name.as_str().into())]);
         for change in meaning::changes(live, ours) {
@@ -72,22 +78,23 @@ impl Compared {
                 after.set(&change.path.to_string(), new);
             }
         }
-        Self::by_data(&ours.kind, &ours.name, &before, &after)
+        Self::by_data(&ours.kind, &ours.name, &before, &after, secrets)
     }
 
-    pub(super) fn by_data(kind: &str, name: &str, before: &Node, after: &Node) -> Self {
+    pub(super) fn by_data(kind: &str, name: &str, before: &Node, after: &Node, secrets: &SecretValues) -> Self {
         if before == after {
-            return Self::by_text(kind, name, "", "");
+            return Self::by_text(kind, name, "", "", secrets);
         }
-        Self::by_text(kind, name, &(yaml::to_yaml(before) + "\n"), &(yaml::to_yaml(after) + "\n"))
+        Self::by_text(kind, name, &(yaml::to_yaml(before) + "\n"), &(yaml::to_yaml(after) + "\n"), secrets)
     }
 
-    fn by_text(kind: &str, name: &str, before: &str, after: &str) -> Self {
+    fn by_text(kind: &str, name: &str, before: &str, after: &str, secrets: &SecretValues) -> Self {
         let mut compared =
             Self { kind: kind.to_owned(), name: name.to_owned(), status: Status::Same, diff: String::new() };
         if before != after {
             compared.status = Status::Different;
-            compared.diff = redacted::stream_diff(before, after, &format!("cluster/{kind}"), &format!("pool/{kind}"));
+            compared.diff =
+                redacted::stream_diff(before, after, [&format!("cluster/{kind}"), &format!("pool/{kind}")], secrets);
         }
         compared
     }

@@ -1,11 +1,10 @@
-//! Takes the secrets out of a row, once its causes are found. They then show only that they changed.
+//! Takes out of a row the secrets that are known by their fields, names and looks. They then show only that they changed.
 
 use poolctl_base::secrecy::HIDDEN;
 use poolctl_base::yaml::{Node, go};
 use poolctl_planner::secrets::Secrets;
 
-use super::{Cause, PlanRow, Side};
-use crate::ops::secret_values::SecretValues;
+use super::{Cause, PlanRow};
 
 pub fn conceal(row: &mut PlanRow) {
     let mut is_hidden = Vec::with_capacity(row.found.changes.len());
@@ -42,23 +41,6 @@ pub fn conceal(row: &mut PlanRow) {
             hide_whole(&mut cause.from);
             hide_whole(&mut cause.to);
         }
-    }
-}
-
-/// Hides the values that the sides took from Secrets.
-pub fn hide_values_of_secrets(rows: &mut [PlanRow], sides: [&Side<'_>; 2]) {
-    let mut secrets = SecretValues::default();
-    for side in sides.into_iter().filter(|side| !side.snapshot.is_live()) {
-        side.recipes.iter().for_each(|recipe| secrets.add(recipe.given));
-        // An object that no chart rendered may have had a Secret's variable put in it.
-        for object in side.snapshot.objects.iter().filter(|object| object.file.is_none()) {
-            secrets.add(object.data());
-        }
-    }
-    for row in rows {
-        let of_causes = row.causes.iter_mut().flat_map(|cause| [&mut cause.from, &mut cause.to]);
-        let of_changes = row.found.changes.iter_mut().flat_map(|change| [&mut change.from, &mut change.to]);
-        of_causes.chain(of_changes).for_each(|value| secrets.hide_in(value));
     }
 }
 

@@ -14,6 +14,7 @@ mod rows;
 mod side;
 mod snapshot;
 mod totals;
+mod traces;
 mod verdicts;
 
 use std::path::PathBuf;
@@ -101,7 +102,7 @@ pub fn compare(sides: &Change<Side<'_>>, state: &State) -> Plan {
 pub fn explain(mut plan: Plan, sides: &Change<Side<'_>>, state: &State) -> Plan {
     causes::add(&mut plan.rows, sides, state);
     plan.rows.iter_mut().for_each(conceal::conceal);
-    conceal::hide_values_of_secrets(&mut plan.rows, [&sides.old, &sides.new]);
+    traces::hide(&mut plan.rows, sides);
     plan
 }
 

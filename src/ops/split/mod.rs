@@ -36,7 +36,7 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Split> {
         [only] if release.target.given.resource.is_none() => Some(only),
         _ => None,
     };
-    let check = Check { engine: &loaded.engine, state: &loaded.state, against: None, as_data: false };
+    let check = Check { engine: &loaded.engine, state: &loaded.state, against: None, as_data: false, secrets: None };
     split(&check, release, &request.pools, request.form, original, warnings)
 }
 

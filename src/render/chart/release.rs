@@ -6,6 +6,7 @@ use poolctl_base::diagnostic::Result;
 use poolctl_base::yaml::Node;
 use poolctl_chart::{Chance, Chart, Cluster, Install, Options, Output};
 
+use crate::render::secrets;
 use crate::values::Given;
 
 /// A chart with the values and the name that it is installed with.
@@ -32,12 +33,12 @@ impl ChartRelease {
     }
 
     pub fn render(&self, cluster: &dyn Cluster, chance: Chance) -> Result<Output> {
-        self.chart.render(&self.given.values, &self.install(cluster, chance))
+        secrets::render(&self.chart, &self.given.values, &self.install(cluster, chance))
     }
 
     /// As [`ChartRelease::render`], and records which line wrote what.
     pub fn render_traced(&self, cluster: &dyn Cluster, chance: Chance) -> Result<Output> {
-        self.chart.render(&self.given.values, &Install { trace: true, ..self.install(cluster, chance) })
+        secrets::render(&self.chart, &self.given.values, &Install { trace: true, ..self.install(cluster, chance) })
     }
 
     /// The values as `helm get values --all` would show them.

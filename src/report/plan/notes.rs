@@ -28,6 +28,7 @@ fn mark(pruner: Pruner) -> &'static str {
 
 pub fn words(note: &Note) -> String {
     let words = match note {
+        Note::Hidden => "a note is left out, as it would show a secret".to_owned(),
         Note::Chance { function, rolls } => {
             let outcome = if *rolls { "the pool rolls" } else { "this changes" };
             format!("{function} gives another value at each render, so {outcome} at every upgrade")

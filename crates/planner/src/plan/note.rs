@@ -10,6 +10,8 @@ use crate::{Gap, Pruner};
 pub enum Note {
     /// A rule of the facts says why.
     Rule(&'static str),
+    /// In place of a note that would show a secret.
+    Hidden,
     /// A changed field comes from chance or the clock.
     Chance {
         function: &'static str,
