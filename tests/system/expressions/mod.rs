@@ -46,10 +46,11 @@ fn printed(done: Done) -> Vec<Vec<u8>> {
 
 #[test]
 fn the_recorded_expressions_are_helms() {
-    let files = Dir::new();
-    let chart = Chart::new(&files.read("crates/chart/testdata/expressions/values.yaml"));
-    let text = files.read("crates/chart/testdata/expressions/language.txt")
-        + &files.read("crates/chart/testdata/expressions/functions.txt");
+    let read = |name| {
+        std::fs::read_to_string(format!("{}/crates/chart/testdata/expressions/{name}", crate::support::ROOT)).unwrap()
+    };
+    let chart = Chart::new(&read("values.yaml"));
+    let text = read("language.txt") + &read("functions.txt");
     let lines: Vec<&str> = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     for &[template, wanted] in lines.as_chunks().0 {
         chart.hold(&[template]);
