@@ -1,5 +1,6 @@
 //! Tests that need more than the command line shows. The rest are in `tests/`.
 
+mod edits;
 mod every_field;
 mod fields;
 mod identity;

@@ -36,6 +36,13 @@ pub fn steps(path: &str) -> Vec<String> {
     steps.map(|step| percent_decode_str(step).decode_utf8_lossy().into_owned()).collect()
 }
 
+impl Request {
+    /// The fields of the form that sent it.
+    pub fn sent(&self) -> &Fields {
+        if self.is_post { &self.body } else { &self.query }
+    }
+}
+
 impl Fields {
     pub fn parse(bytes: &[u8]) -> Self {
         Self(form_urlencoded::parse(bytes).into_owned().collect())

@@ -10,13 +10,14 @@ mod store;
 mod templates;
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use access::Access;
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use store::Store;
 use templates::Templates;
 
+use crate::ops::edit::Preview;
 use crate::ops::overview::Setup;
 
 /// What every request is answered from.
@@ -25,6 +26,8 @@ struct App {
     access: Access,
     store: Arc<Store>,
     templates: Templates,
+    /// The edit that was saved last.
+    last_save: Mutex<Option<Preview>>,
 }
 
 /// Serves the page until the process ends. `announce` gets its address.
@@ -39,6 +42,6 @@ pub fn serve(setup: Setup, announce: &mut dyn FnMut(&str) -> Result<()>) -> Resu
     let access = Access::new(listener.local_addr().map_err(failed)?.port())?;
     announce(&access.address())?;
     let templates = Templates::new(access.root(), setup.is_read_only);
-    let served = server::run(listener, App { setup, access, store, templates });
+    let served = server::run(listener, App { setup, access, store, templates, last_save: Mutex::default() });
     served.map_err(|error| Diagnostic::error(format!("cannot serve the page: {error}")).into())
 }

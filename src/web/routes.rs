@@ -1,7 +1,8 @@
 //! Which page a path leads to.
 
+use super::form::Task;
 use super::http::{Reply, Request};
-use super::pages::{self, Visit, edit::Task};
+use super::pages::{self, Visit};
 use super::{App, templates};
 
 pub fn answer(app: &App, request: &Request) -> Reply {

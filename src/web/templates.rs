@@ -7,6 +7,7 @@ use minijinja::{AutoEscape, Environment, Value};
 use poolctl_base::text;
 use poolctl_planner::k8s::quantity;
 
+use super::form;
 use super::http::{self, Reply};
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/web/templates");
@@ -36,6 +37,8 @@ impl Templates {
         env.add_global("root", Value::from_safe_string(root));
         env.add_global("read_only", is_read_only);
         env.add_filter("step", |text: &str| http::encode(text));
+        env.add_filter("title_of", form::title_of);
+        env.add_filter("capital", form::capital);
         env.add_filter("bytes", |bytes: u64| quantity::bytes_text(bytes as f64));
         env.add_filter("counted", |number: usize, noun: &str| text::count(number, noun));
         env.add_function("percent", |part: u64, whole: u64| {

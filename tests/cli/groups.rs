@@ -103,14 +103,72 @@ fn a_comment_in_a_flow_collection_stays_with_its_member() {
 }
 
 #[test]
-fn removing_the_last_group_warns_once() {
+fn the_charts_own_group_never_comes_or_goes_unasked() {
     let dir = Dir::new();
-    dir.write("base.yaml", format!("{HEAD}nodeGroups: {{a: {{maxReplicas: 1}}}}\n"));
-    dir.write("top.yaml", "nodeGroups: {a: {maxReplicas: 2}}\n");
-    for files in ["-f base.yaml -f top.yaml", "-f base.yaml"] {
-        let done = dir.run(&format!("groups remove a {files}")).ok();
-        assert_eq!(done.err.matches("no group is left").count(), 1, "{}", done.err);
+    for name in ["a", "md0"] {
+        dir.write("v.yaml", format!("{HEAD}nodeGroups: {{{name}: {{maxReplicas: 1}}}}\n"));
+        dir.run(&format!("groups remove {name} -f v.yaml")).refuses(&["only group", "md0"]);
     }
+    for original in [HEAD.to_owned(), HEAD.replace("true}", "true, profile: cozystack-1.5.4}")] {
+        dir.write("v.yaml", &original);
+        dir.run("groups add md0 -f v.yaml").refuses(&["exists already"]);
+        dir.run("groups set md0 -f v.yaml --label a=b").ok();
+        dir.run("groups list -f v.yaml").ok().says(&["ingress-nginx", "a=b"]);
+        dir.run("groups set md0 -f v.yaml --label a-").ok();
+        assert_eq!(dir.read("v.yaml"), original);
+    }
+}
+
+#[test]
+fn a_line_that_is_changed_keeps_its_place_and_its_comment() {
+    let dir = Dir::new();
+    let original = "poolctl: {release: a, namespace: t, profile: capi-docker}\nversion: v1.33.1\nnodeGroups:
+  # The spare one.
+  spare:
+    replicas: 1
+    # maxSurge: 2
+  # The usual one.
+  main: {replicas: 1}
+  db:
+    replicas: 3 # a quorum
+    labels:
+      tier: db # for the operator
+      zone: a
+    taints:
+      - key: db # ours
+        effect: NoSchedule # for now
+      - {key: b, effect: NoSchedule}
+";
+    for (edit, old, new) in [
+        ("set db --label tier- --label layer=db", "tier: db", "layer: db"),
+        ("set db --taint db- --taint db:NoExecute", "NoSchedule # for", "NoExecute # for"),
+        ("set db --taint db=x:NoSchedule", "# for now\n", "# for now\n        value: x\n"),
+        ("scale db --min 2 --max 5", "replicas: 3 # a quorum", "minReplicas: 2 # a quorum\n    maxReplicas: 5"),
+        ("remove spare", "  # The spare one.\n  spare:\n    replicas: 1\n    # maxSurge: 2\n", ""),
+        ("set spare --role a", "    # maxSurge: 2\n", "    roles:\n      - a\n    # maxSurge: 2\n"),
+        (
+            "set main --default",
+            "{key: b, effect: NoSchedule}\n",
+            "{key: b, effect: NoSchedule}\ndefaultNodeGroup: main\n",
+        ),
+    ] {
+        dir.write("v.yaml", original);
+        dir.run(&format!("groups {edit} -f v.yaml")).ok();
+        assert_eq!(dir.read("v.yaml"), original.replace(old, new), "{edit}");
+    }
+}
+
+#[test]
+fn an_edit_that_another_layer_would_undo_is_refused() {
+    let dir = Dir::new();
+    dir.write("top.yaml", "defaultNodeGroup: general\n");
+    dir.run("groups add new --default --min 1 --max 2 -f examples/vsphere.yaml -f top.yaml")
+        .refuses(&["defaultNodeGroup would not be what was asked", "top.yaml:1"]);
+}
+
+#[test]
+fn list_takes_the_configuration_that_is_here() {
+    Dir::new().sh("cd examples/fleet && poolctl groups list").ok().says(&["kubernetes-prod", "kubernetes-staging"]);
 }
 
 #[test]

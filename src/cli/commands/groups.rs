@@ -88,7 +88,7 @@ enum Command {
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     match &args.command {
         Command::List { release, output, fleet, input } => {
-            let listing = groups::list(&fleet.add_to(release.resolve(input, ui)), &mut ui.warnings)?;
+            let listing = groups::list(&fleet.add_or_imply(release.resolve(input, ui)), &mut ui.warnings)?;
             Ok(match output {
                 Format::Text => Outcome::styled(report::groups::text(&listing)),
                 Format::Json => Outcome::exact(report::groups::json(&listing)),

@@ -4,12 +4,12 @@ use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
 
-use super::settings::Label;
+use super::settings::{Label, Settings};
 
 /// The changes to one group, in the keys of its values.
 pub struct Changes {
-    /// A map of keys to their new values; null removes the key.
-    pub fields: Node,
+    /// Keys within the group, such as `resources.cpu`, with their new values; null removes the key.
+    pub fields: Vec<(String, Node)>,
     pub labels: Vec<Label>,
     pub add_taints: Vec<Taint>,
     pub remove_taints: Vec<TaintMatch>,
@@ -27,13 +27,18 @@ pub struct Taint {
 }
 
 /// The taints of one key: with any effect, or with one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TaintMatch {
     pub key: String,
     pub effect: Option<String>,
 }
 
 impl Taint {
+    fn of(node: &Node) -> Self {
+        let [key, value, effect] = ["key", "value", "effect"].map(|part| node.get(part).text().to_owned());
+        Self { key, value, effect }
+    }
+
     fn to_node(&self) -> Node {
         let mut node = Node::map();
         node.set("key", self.key.as_str());
@@ -46,10 +51,31 @@ impl Taint {
 }
 
 impl TaintMatch {
-    fn matches(&self, taint: &Node) -> bool {
-        let has_effect = |effect: &String| taint.get("effect").text() == effect;
-        taint.get("key").text() == self.key && self.effect.as_ref().is_none_or(has_effect)
+    fn matches(&self, taint: &Taint) -> bool {
+        taint.key == self.key && self.effect.as_ref().is_none_or(|effect| *effect == taint.effect)
     }
+}
+
+impl Settings {
+    /// The taints that these settings make of `taints`, in the order that the values get them in.
+    pub fn taints_after(&self, taints: &[Taint]) -> Vec<Taint> {
+        changed_taints(taints, &self.add_taints, &self.remove_taints)
+    }
+}
+
+/// A taint that is new in one part only takes the place of the one that it was.
+fn changed_taints(taints: &[Taint], added: &[Taint], removed: &[TaintMatch]) -> Vec<Taint> {
+    let is_removed = |taint: &Taint| removed.iter().any(|unwanted| unwanted.matches(taint));
+    let mut places: Vec<(Taint, bool)> = taints.iter().map(|taint| (taint.clone(), !is_removed(taint))).collect();
+    for new in added {
+        let same = places.iter().position(|(old, _)| old.key == new.key && old.effect == new.effect);
+        let is_alike = |old: &Taint| old.key == new.key || (old.value == new.value && old.effect == new.effect);
+        match same.or_else(|| places.iter().position(|(old, stays)| !stays && is_alike(old))) {
+            Some(place) => places[place] = (new.clone(), true),
+            None => places.push((new.clone(), true)),
+        }
+    }
+    places.into_iter().filter(|(_, stays)| *stays).map(|(taint, _)| taint).collect()
 }
 
 impl Changes {
@@ -66,8 +92,8 @@ impl Changes {
     pub fn applied_to(&self, group: &Node) -> Result<Node> {
         let mut group = group.clone();
         group.make_map();
-        for (key, value) in self.fields.entries() {
-            group.set(key, value.clone());
+        for (key, value) in &self.fields {
+            *group.entry_at(key) = value.clone();
         }
         for Label { key, value } in &self.labels {
             if value.is_none() && group.get("labels").get(key).is_null() {
@@ -75,28 +101,21 @@ impl Changes {
             }
             group.entry("labels").set(key, value.as_deref().map(Node::from).unwrap_or_default());
         }
-        let taints = self.taints(group.get("taints").items().to_vec())?;
+        let taints = self.taints(group.get("taints").items())?;
         set_list(&mut group, "taints", taints);
         let roles = self.roles(group.get("roles").items().to_vec())?;
         set_list(&mut group, "roles", roles);
         Ok(group)
     }
 
-    fn taints(&self, mut taints: Vec<Node>) -> Result<Vec<Node>> {
-        for unwanted in &self.remove_taints {
-            if !taints.iter().any(|taint| unwanted.matches(taint)) {
-                return Err(absent("taint", &unwanted.key));
-            }
-            taints.retain(|taint| !unwanted.matches(taint));
+    fn taints(&self, written: &[Node]) -> Result<Vec<Node>> {
+        let taints: Vec<Taint> = written.iter().map(Taint::of).collect();
+        if let Some(unwanted) = self.remove_taints.iter().find(|one| !taints.iter().any(|taint| one.matches(taint))) {
+            return Err(absent("taint", &unwanted.key));
         }
-        for new in &self.add_taints {
-            let same = TaintMatch { key: new.key.clone(), effect: Some(new.effect.clone()) };
-            match taints.iter_mut().find(|taint| same.matches(taint)) {
-                Some(taint) => *taint = new.to_node(),
-                None => taints.push(new.to_node()),
-            }
-        }
-        Ok(taints)
+        let node =
+            |taint: &Taint| written.iter().find(|node| Taint::of(node) == *taint).cloned().unwrap_or(taint.to_node());
+        Ok(changed_taints(&taints, &self.add_taints, &self.remove_taints).iter().map(node).collect())
     }
 
     fn roles(&self, mut roles: Vec<Node>) -> Result<Vec<Node>> {

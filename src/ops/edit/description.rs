@@ -1,194 +1,126 @@
 //! A group or a node as a form has it: whole, and not as a list of changes.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 
-use poolctl_base::diagnostic::{self, Diagnostic, Result};
-use poolctl_base::text;
+use poolctl_base::secrecy::HIDDEN;
+use poolctl_base::source::SourceKind;
 use poolctl_base::yaml::{Node, go};
-use poolctl_planner::k8s::instance_types;
-use poolctl_planner::k8s::state::State;
 
-use super::{Label, Scale, Settings, Taint, TaintMatch};
-use crate::render::profile::Chart;
-use crate::render::profile::catalog::KeySet;
-use crate::render::profile::model::input::group::{Effect, NodeUpdates};
-use crate::render::profile::model::{NodeSettings, Pool, Release};
+use super::fields::GroupField;
+use super::{Label, Scale, Settings, Taint, TaintMatch, gpus, groups, settings};
+use crate::render::profile::model::{Pool, Release};
 
 /// A whole group, or one node's labels and taints, as a form shows it. Text that is not set is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Description {
     pub scale: Option<Scale>,
     pub machine: String,
-    pub disk_size: String,
-    pub node_updates: String,
+    pub is_default: bool,
+    /// The text of each [`GroupField`], by its key.
+    pub fields: BTreeMap<String, String>,
+    /// One entry a device.
+    pub gpus: Vec<String>,
     pub roles: Vec<String>,
     pub labels: Vec<Label>,
     pub taints: Vec<Taint>,
 }
 
-/// What a release's profile lets a group have.
-pub struct Choices {
-    /// The machines are instance types, and a group has a disk size. Otherwise they are `machineConfigs`.
-    pub has_instance_types: bool,
-    pub machines: Vec<MachineChoice>,
-    /// Labels, taints and `nodeUpdates` are in force.
-    pub has_extensions: bool,
-    pub effects: &'static [&'static str],
-    pub node_updates: &'static [&'static str],
-}
-
-/// An instance type or a machine config that a group can have.
-pub struct MachineChoice {
-    pub name: String,
-    /// Both are empty if they are not known.
-    pub cpus: String,
-    pub memory: String,
-}
-
-impl Choices {
-    pub fn of(release: &Release, state: &State) -> Self {
-        let target = &release.target;
-        let has_instance_types = target.profile.has_keys(KeySet::Cozystack);
-        let config = |(name, _): (&str, &Node)| MachineChoice {
-            name: name.to_owned(),
-            cpus: String::new(),
-            memory: String::new(),
-        };
-        Self {
-            has_instance_types,
-            machines: if has_instance_types {
-                instance_types(state)
-            } else {
-                target.values.get("machineConfigs").entries().map(config).collect()
-            },
-            has_extensions: target.has_extensions(),
-            effects: Effect::WORDS,
-            node_updates: NodeUpdates::WORDS,
-        }
+/// A value as a form shows it, unless it came from a Secret.
+fn shown(node: &Node) -> String {
+    match node.span() {
+        _ if node.is_null() => String::new(),
+        Some(span) if span.source.kind == SourceKind::Secret => HIDDEN.to_owned(),
+        _ => node.as_i64().map_or_else(|| go::print(node), |number| number.to_string()),
     }
-}
-
-/// The cluster's own instance types if the state has any, or else the stock ones.
-fn instance_types(state: &State) -> Vec<MachineChoice> {
-    let of_cluster = |name: &str| {
-        let spec = state.instance_type(name)?;
-        Some(MachineChoice {
-            name: name.to_owned(),
-            cpus: printed(spec.at("cpu.guest")),
-            memory: printed(spec.at("memory.guest")),
-        })
-    };
-    let stock = |name: String| {
-        let (cpus, memory) = instance_types::find(&name)?;
-        Some(MachineChoice { name, cpus: cpus.to_string(), memory: memory.to_owned() })
-    };
-    let mut seen = HashSet::new();
-    let own: Vec<MachineChoice> =
-        state.instance_type_names().filter(|name| seen.insert(*name)).filter_map(of_cluster).collect();
-    if own.is_empty() { instance_types::names().into_iter().filter_map(stock).collect() } else { own }
-}
-
-fn printed(node: &Node) -> String {
-    if node.is_null() { String::new() } else { go::print(node) }
 }
 
 impl Description {
     pub fn of_group(release: &Release, pool: &Pool) -> Self {
-        let target = &release.target;
-        let values = if target.chart == Chart::Cluster {
-            target.values.get("nodeGroups").get(&pool.name)
-        } else {
-            &target.values
-        };
         let (min, max) = (pool.scaling.min.number, pool.scaling.max.number);
         let scale =
             if pool.scaling.autoscaled { Scale::Bounds { min: Some(min), max: Some(max) } } else { Scale::Fixed(min) };
         Self {
             scale: Some(scale),
-            roles: pool.roles.clone(),
-            ..Self::of_node(&pool.settings).with_texts(release, values)
+            is_default: release.default_group.as_ref() == Some(&pool.name),
+            gpus: gpus::names(&release.target, &pool.name),
+            ..Self::of_values(release, groups::values_of(&release.target, &pool.name))
         }
     }
 
     /// What a group that is added starts with.
     pub fn of_new_group(release: &Release) -> Self {
-        let defaults = &release.target.profile.defaults.group;
-        let max = defaults.get("maxReplicas").as_i64().and_then(|max| max.try_into().ok());
-        let description =
-            Self { scale: Some(Scale::Bounds { min: Some(0), max }), ..Self::default() }.with_texts(release, defaults);
-        match super::groups::usual_machine(release) {
-            Some(name) => Self { machine: name.to_owned(), ..description },
-            None => description,
-        }
+        let mut values = release.target.profile.defaults.group.clone();
+        values.set("machineConfig", groups::usual_machine(release).unwrap_or_default());
+        let max = values.get("maxReplicas").as_i64().and_then(|max| max.try_into().ok());
+        Self { scale: Some(Scale::Bounds { min: Some(0), max }), ..Self::of_values(release, &values) }
     }
 
-    pub fn of_node(settings: &NodeSettings) -> Self {
-        let label = |(key, value): (&String, &String)| Label { key: key.clone(), value: Some(value.clone()) };
-        let taints = settings.taints.iter().map(|taint| Taint {
-            key: taint.key.clone(),
-            value: taint.value.clone(),
-            effect: taint.effect.as_ref().to_owned(),
-        });
-        Self { labels: settings.labels.iter().map(label).collect(), taints: taints.collect(), ..Self::default() }
+    pub fn of_node(release: &Release, pool: &Pool, node: &str) -> Self {
+        let values = groups::values_of(&release.target, &pool.name).get("nodes").get(node);
+        let Self { labels, taints, .. } = Self::of_values(release, values);
+        Self { labels, taints, ..Self::default() }
     }
 
-    fn with_texts(self, release: &Release, values: &Node) -> Self {
+    fn of_values(release: &Release, values: &Node) -> Self {
+        let field = |field: GroupField| (field.key.clone(), shown(values.at(&field.key)));
+        let label = |(key, value): (&str, &Node)| Label { key: key.to_owned(), value: Some(shown(value)) };
+        let taint = |taint: &Node| {
+            let [key, value, effect] = ["key", "value", "effect"].map(|part| shown(taint.get(part)));
+            Taint { key, value, effect }
+        };
         Self {
-            machine: printed(values.get(super::settings::machine_key(release))),
-            disk_size: printed(values.get("diskSize")),
-            node_updates: printed(values.get("nodeUpdates")),
-            ..self
+            machine: shown(values.get(settings::machine_key(release))),
+            fields: GroupField::all_of(&release.target).into_iter().map(field).collect(),
+            roles: values.get("roles").items().iter().map(shown).collect(),
+            labels: values.get("labels").entries().filter(|(_, value)| !value.is_null()).map(label).collect(),
+            taints: values.get("taints").items().iter().map(taint).collect(),
+            ..Self::default()
         }
     }
 
-    /// The settings that turn `was` into this. They leave alone whatever someone else has changed meanwhile.
-    pub fn changes_from(&self, was: &Self) -> Result<Settings> {
-        self.check_unique()?;
-        let changed = |new: &String, old: &String| if new == old { None } else { Some(new.clone()) };
+    /// The settings that turn `was`, which is of `release`, into this.
+    pub fn changes_from(&self, was: &Self, release: &Release) -> Settings {
+        let mut fields = Vec::new();
+        for field in GroupField::all_of(&release.target) {
+            if let Some(text) = self.fields.get(&field.key).filter(|text| Some(*text) != was.fields.get(&field.key)) {
+                fields.push((field.key.clone(), field.value_of(text, &release.target)));
+            }
+        }
         let mut labels = added(&self.labels, &was.labels);
         for gone in was.labels.iter().filter(|old| self.labels.iter().all(|new| new.key != old.key)) {
             labels.push(Label { key: gone.key.clone(), value: None });
         }
         let stays = |old: &&Taint| self.taints.iter().any(|new| new.key == old.key && new.effect == old.effect);
         let removal = |old: &Taint| TaintMatch { key: old.key.clone(), effect: Some(old.effect.clone()) };
-        Ok(Settings {
+        Settings {
             scale: self.scale_from(was),
             machine: changed(&self.machine, &was.machine),
-            disk_size: changed(&self.disk_size, &was.disk_size),
-            node_updates: changed(&self.node_updates, &was.node_updates),
+            is_default: changed(&self.is_default, &was.is_default),
+            gpus: changed(&self.gpus, &was.gpus),
+            fields,
             labels,
             add_taints: added(&self.taints, &was.taints),
             remove_taints: was.taints.iter().filter(|old| !stays(old)).map(removal).collect(),
             add_roles: added(&self.roles, &was.roles),
             remove_roles: added(&was.roles, &self.roles),
             ..Settings::default()
-        })
+        }
     }
 
     fn scale_from(&self, was: &Self) -> Option<Scale> {
-        match (self.scale?, was.scale) {
-            (new, old) if Some(new) == old => None,
-            (Scale::Bounds { min, max }, Some(Scale::Bounds { min: old_min, max: old_max })) => Some(Scale::Bounds {
-                min: if min == old_min { None } else { min },
-                max: if max == old_max { None } else { max },
-            }),
-            (new, _) => Some(new),
-        }
+        let scale = match (self.scale?, was.scale) {
+            // Equal bounds are one way to write a fixed size, and a group that has them keeps to it.
+            (Scale::Fixed(count), Some(Scale::Bounds { min, max })) if min == max => {
+                Scale::Bounds { min: Some(count), max: Some(count) }
+            }
+            (scale, _) => scale,
+        };
+        changed(&Some(scale), &was.scale)?
     }
+}
 
-    /// As a change, the second of two would silently win.
-    fn check_unique(&self) -> Result<()> {
-        let (mut labels, mut taints, mut errors) = (HashSet::new(), HashSet::new(), Vec::new());
-        for label in self.labels.iter().filter(|label| !labels.insert(&label.key)) {
-            let error = Diagnostic::error(format!("the label {} is listed twice", text::brief(&label.key)));
-            errors.push(error.key(format!("labels.{}", label.key)));
-        }
-        for taint in self.taints.iter().filter(|taint| !taints.insert((&taint.key, &taint.effect))) {
-            let message = format!("the taint {} is listed twice with one effect", text::brief(&taint.key));
-            errors.push(Diagnostic::error(message).key("taints"));
-        }
-        diagnostic::none(errors)
-    }
+fn changed<T: Clone + PartialEq>(new: &T, old: &T) -> Option<T> {
+    (new != old).then(|| new.clone())
 }
 
 fn added<T: Clone + PartialEq>(new: &[T], old: &[T]) -> Vec<T> {

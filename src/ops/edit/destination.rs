@@ -42,7 +42,11 @@ pub fn find(
     if candidates.is_empty() {
         return Ok(Destination { file: sources.len() - 1, document: 0, base: &[], beneath: Node::map() });
     }
-    let with_group = candidates.iter().rposition(|found| found.layer.values.get("nodeGroups").has(name));
+    // A null in place of all the groups hides this one too.
+    let decides = |values: &Node| values.has("nodeGroups") && values.get("nodeGroups").is_null();
+    let with_group = candidates
+        .iter()
+        .rposition(|found| found.layer.values.get("nodeGroups").has(name) || decides(&found.layer.values));
     let with_groups = candidates.iter().rposition(|found| found.layer.values.has("nodeGroups"));
     let first = with_group.or(with_groups).unwrap_or(candidates.len() - 1);
     // The plan is of one release, and would not show what the edit does to the others.

@@ -4,8 +4,11 @@
 mod changes;
 mod description;
 mod destination;
+mod exact;
+mod fields;
 mod gpus;
 mod groups;
+mod layer;
 mod settings;
 
 use std::collections::BTreeSet;
@@ -14,8 +17,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use changes::{Taint, TaintMatch};
-pub use description::{Choices, Description, MachineChoice};
-use groups::Groups;
+pub use description::Description;
+pub use fields::Choices;
+pub use gpus::MOST_GPUS;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::encoding::{self, Encoding};
 use poolctl_base::source::{Source, SourceKind};
@@ -31,12 +35,15 @@ use super::redacted;
 use super::render::Loaded;
 use crate::ops::plan::{self, Plan, PlanRow};
 use crate::render::profile::model::input::group::Group;
-use crate::render::profile::model::{self, Release, Scope, Target};
+use crate::render::profile::model::{Release, Scope, Target};
 use crate::render::secrets::SecretValues;
 use crate::sources::disk::{self, Disk};
 use crate::sources::write::{self, Change};
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag};
+
+/// How the names of KubeVirt's instance types for GPUs start.
+const GPU_SERIES: &str = "gn1.";
 
 /// An edit of one group, and the files that it is made to.
 pub struct Request {
@@ -109,18 +116,16 @@ pub fn preview(request: &Request, warnings: &mut Warnings) -> Result<Preview> {
 
     let source = &files[destination.file].source;
     let mut editor = Editor::new(&source.name, &source.text, destination.document, destination.base)?;
-    request.edit.make(&mut Groups { editor: &mut editor, release, beneath: &destination.beneath }, name)?;
+    let wanted = groups::wanted(release, name, &request.edit)?;
+    layer::write(&mut editor, &release.target, &destination.beneath, &wanted)?;
     sources[destination.file] = Source::new(&source.name, editor.text(), SourceKind::Values);
 
-    let new = Release::read(target(input, &sources, warnings)?, &old.state, Scope::Pools, warnings)?;
-    let fallback = model::fallback_warning();
-    let is_told = warnings.iter().any(|warning| warning.message == fallback.message);
-    if new.target.has_fallback_groups && !release.target.has_fallback_groups && !is_told {
-        warnings.push(fallback);
-    }
+    let new = target(input, &sources, warnings)?;
+    exact::check(&new, &wanted, &source.name)?;
+    let new = Release::read(new, &old.state, Scope::Pools, warnings)?;
     let plan = plan_between(&old, &new)?;
     if editor.text() != source.text && !matches!(request.edit, Edit::SetNode { .. }) {
-        warnings.extend(doubt(&editor, release, name, &plan.rows));
+        warnings.extend(doubt(&editor, &new, name, &plan.rows));
     }
     Ok(Preview { plan, new_text: editor.text().to_owned(), files, edited: destination.file })
 }
@@ -154,6 +159,11 @@ impl Preview {
         text::fingerprint(&(texts, &self.new_text, actions))
     }
 
+    /// Whether the file has the new text now.
+    pub fn is_saved(&self) -> bool {
+        ValuesFile::read(self.files[self.edited].path.clone()).is_ok_and(|file| file.source.text == self.new_text)
+    }
+
     /// Writes the new text, unless a file has changed since the preview, whose plan would then be wrong.
     pub fn save(&self, _lock: &Lock) -> Result<()> {
         for file in &self.files {
@@ -185,24 +195,6 @@ impl Request {
     }
 }
 
-impl Edit {
-    fn make(&self, groups: &mut Groups<'_>, name: &str) -> Result<()> {
-        match self {
-            Self::Add(settings) => groups.add(name, &settings.changes(groups.release, name)?),
-            Self::Set(settings) => {
-                let changes = settings.changes(groups.release, name)?;
-                if changes.is_empty() {
-                    let error = Diagnostic::error("there is nothing to change");
-                    return Err(error.help("pass a flag such as --min, --max or --replicas").into());
-                }
-                groups.set(name, &changes)
-            }
-            Self::SetNode { node, settings } => groups.set_node(name, node, &settings.changes(groups.release, name)?),
-            Self::Remove => groups.remove(name),
-        }
-    }
-}
-
 /// The one release of `input`, with `sources` for the text of its files.
 fn target(input: &Input, sources: &[Arc<Source>], warnings: &mut Warnings) -> Result<Target> {
     input::only(input.targets_of(sources, warnings)?)
@@ -228,11 +220,15 @@ fn doubt(editor: &Editor, release: &Release, name: &str, pools: &[PlanRow]) -> O
         let message = format!("{name} is now null here, which poolctl accepts and Cozystack's chart does not");
         return Some(Diagnostic::warning(message).help("for Helm, delete the group from every file that has it"));
     }
-    if pools.iter().all(|pool| pool.action() == Action::None) {
-        let warning = Diagnostic::warning("this edit changes no rendered object");
-        return Some(warning.help("where a group has both `resources`, its instance type is not used"));
+    let machine = &release.pool(name).ok()?.machine;
+    if machine.summary.starts_with(GPU_SERIES) && machine.size.gpus == 0 {
+        let message = format!("{name} has the instance type {}, which is for GPUs, and lists none", machine.summary);
+        return Some(Diagnostic::warning(message).help("name each device under `gpus`"));
     }
-    None
+    let is_unused = machine.summary.is_empty() && !groups::values_of(&release.target, name).get("resources").is_empty();
+    let help = is_unused.then_some("where a group has both `resources`, its instance type is not used");
+    let changes_nothing = pools.iter().all(|pool| pool.action() == Action::None);
+    changes_nothing.then(|| Diagnostic::warning("this edit changes no rendered object").maybe_help(help))
 }
 
 fn plan_between(old: &Loaded, new: &Release) -> Result<Plan> {

@@ -4,12 +4,13 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::yaml::Node;
 
 use super::changes::{Changes, Taint, TaintMatch};
-use super::gpus;
+use super::{gpus, groups};
 use crate::render::profile::catalog::KeySet;
 use crate::render::profile::model::Release;
+use crate::values::edit::is_commented;
 
 /// What a user wants of a group. Whatever is left out stays as it is.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     pub scale: Option<Scale>,
     /// The instance type; under the capi profiles, an entry of `machineConfigs`.
@@ -19,6 +20,10 @@ pub struct Settings {
     pub gpus: Option<Vec<String>>,
     /// `replace` or `in-place`.
     pub node_updates: Option<String>,
+    /// Whether `defaultNodeGroup` names it.
+    pub is_default: Option<bool>,
+    /// Any other keys within the group, such as `resources.cpu`. Null removes one.
+    pub fields: Vec<(String, Node)>,
     pub labels: Vec<Label>,
     pub add_taints: Vec<Taint>,
     pub remove_taints: Vec<TaintMatch>,
@@ -51,19 +56,24 @@ impl Settings {
         self.check(release)?;
         let mut fields = Node::map();
         match self.scale {
-            Some(Scale::Fixed(count)) => set_fixed(&mut fields, count, release),
+            Some(Scale::Fixed(count)) => set_fixed(&mut fields, count, release, name),
             Some(Scale::Bounds { min, max }) => set_bounds(&mut fields, min, max, fixed_count(release, name)),
             None => {}
         }
         let texts =
             [(machine_key(release), &self.machine), ("diskSize", &self.disk_size), ("nodeUpdates", &self.node_updates)];
         for (key, text) in texts {
-            if let Some(text) = text {
-                fields.set(key, text.as_str());
+            match text.as_deref() {
+                // An instance type has a default, so there it takes an empty one to say "none".
+                Some("") if key == "machineConfig" => fields.set(key, Node::default()),
+                Some(text) => fields.set(key, text),
+                None => {}
             }
         }
+        let mut fields: Vec<_> = fields.entries().map(|(key, value)| (key.to_owned(), value.clone())).collect();
+        fields.extend(self.fields.iter().cloned());
         if let Some(gpus) = &self.gpus {
-            gpus::set(&mut fields, gpus, release, name)?;
+            fields.push(gpus::field(&release.target, name, gpus)?);
         }
         Ok(Changes {
             fields,
@@ -83,9 +93,11 @@ impl Settings {
             return Err(error.help("the disk is set under `machine`, or in machineConfigs").into());
         }
         let sets_label = self.labels.iter().any(|label| label.value.is_some());
-        let needs_extensions = sets_label || !self.add_taints.is_empty() || self.node_updates.is_some();
+        let needs_extensions =
+            sets_label || !self.add_taints.is_empty() || self.node_updates.is_some() || self.is_default == Some(true);
         if needs_extensions && !release.target.has_extensions() {
-            let message = format!("the chart of {} would ignore labels, taints and nodeUpdates", profile.name);
+            let message =
+                format!("the chart of {} would ignore labels, taints, nodeUpdates and defaultNodeGroup", profile.name);
             return Err(Diagnostic::error(message).help("set poolctl.extensions: true in the values first").into());
         }
         Ok(())
@@ -96,12 +108,18 @@ pub(super) fn machine_key(release: &Release) -> &'static str {
     if release.target.profile.has_keys(KeySet::Cozystack) { "instanceType" } else { "machineConfig" }
 }
 
-fn set_fixed(fields: &mut Node, count: u32, release: &Release) {
-    let count = Node::from(i64::from(count));
-    // Cozystack's schema requires the bounds, and without extensions they are all there is.
-    let bound = if release.target.profile.follows_chart() { count.clone() } else { Node::default() };
-    fields.set("minReplicas", bound.clone());
-    fields.set("maxReplicas", bound);
+fn set_fixed(fields: &mut Node, count: u32, release: &Release, name: &str) {
+    let (count, group) = (Node::from(i64::from(count)), groups::values_of(&release.target, name));
+    // Cozystack's schema requires the bounds, and without extensions they are all there is. Elsewhere the count takes
+    // the line of the first, and both stay if the second has a comment to lose.
+    let keeps_bounds = release.target.profile.follows_chart() || is_commented(group.get("maxReplicas"));
+    let has_bounds = ["minReplicas", "maxReplicas"].iter().any(|bound| group.get(bound).origin.is_some());
+    let has_only_count = !group.get("replicas").is_null() && !has_bounds;
+    if !has_only_count || !release.target.has_extensions() {
+        let bound = if keeps_bounds { count.clone() } else { Node::default() };
+        fields.set("minReplicas", bound.clone());
+        fields.set("maxReplicas", bound);
+    }
     if release.target.has_extensions() {
         fields.set("replicas", count);
     }

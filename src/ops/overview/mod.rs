@@ -241,6 +241,12 @@ impl Cluster {
         values.folders.is_empty() && values.files.iter().any(holds_it)
     }
 
+    /// Whether the state shows that `group` has no such node.
+    pub fn lacks_node(&self, group: &str, node: &str) -> bool {
+        let machines = self.pools().into_iter().find(|pool| pool.name() == group).and_then(|pool| pool.status);
+        machines.is_some_and(|status| status.machines.iter().all(|machine| machine.node.as_deref() != Some(node)))
+    }
+
     pub fn choices(&self, release: &Release) -> Choices {
         let unknown = State::default();
         Choices::of(release, self.sighting.as_ref().map_or(&unknown, |sighting| &sighting.state))

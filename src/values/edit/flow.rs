@@ -84,7 +84,7 @@ impl Layout<'_> {
             let (range, new) = match (found.get(same), wanted.get(same)) {
                 (None, None) => return Some(text[margin.len()..].to_owned()),
                 (None, Some(item)) => layout.append_flow(&list, &layout.inline(item)),
-                (Some(_), Some(item)) if !found[same..].contains(item) => {
+                (Some(old), Some(item)) if !found[same..].contains(item) && !wanted[same..].contains(old) => {
                     (members(&list).swap_remove(same), layout.inline(item))
                 }
                 (Some(_), _) => layout.remove_flow(&list, same),

@@ -3,13 +3,17 @@
 //! An edit is a splice of text at positions that the parser gave. After each one the file is read
 //! again, and the edit is refused unless exactly the wanted value changed.
 
+mod comments;
 mod flow;
+mod list;
 mod splice;
 mod tree;
 
+pub use comments::is_commented;
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, FieldPath, Node, diff};
+use splice::Layout;
 
 /// One document of a file, being edited.
 #[derive(Clone, Debug)]
@@ -43,11 +47,43 @@ impl Editor {
     }
 
     pub fn set(&mut self, path: &[&str], value: Node) -> Result<()> {
-        self.change(path, Some(value))
+        self.change(path, Some(value), None)
+    }
+
+    /// As [`Editor::set`]. A new key follows `neighbour`, if its map has that.
+    pub fn set_after(&mut self, path: &[&str], value: Node, neighbour: Option<&str>) -> Result<()> {
+        self.change(path, Some(value), neighbour)
+    }
+
+    /// Gives the key at `path` another name, on the same line.
+    pub fn rename(&mut self, path: &[&str], name: &str) -> Result<()> {
+        let path = [self.base, path].concat();
+        let root = tree::parse(&self.text, self.document);
+        let written = path.split_last().and_then(|(key, parents)| root.as_ref()?.at(parents)?.entry(key));
+        let Some(written) = written else { return Err(self.refusal(&path, "it has no line of its own")) };
+        let (mut text, mut wanted) = (self.text.clone(), self.data.clone());
+        text.replace_range(written.start..written.key_end, &Layout::new(&self.text).inline(&name.into()));
+        let parent = path[..path.len() - 1].iter().fold(&mut wanted[self.document], |node, key| node.entry(key));
+        let value = parent.remove(&written.key).unwrap_or_default();
+        parent.set(name, value);
+        self.accept(text, wanted, &path)
+    }
+
+    pub fn is_json(&self) -> bool {
+        Layout::new(&self.text).json
+    }
+
+    /// Whether the value at `path` is in `{…}` or `[…]`, and the map that holds it is not. The editor never writes
+    /// one so, unless it was so before.
+    pub fn opens_brackets(&self, path: &[&str]) -> bool {
+        let path = [self.base, path].concat();
+        let root = tree::parse(&self.text, self.document);
+        let is_flow = |path: &[&str]| root.as_ref().and_then(|root| root.at(path)).is_some_and(tree::Tree::is_flow);
+        is_flow(&path) && !path.split_last().is_some_and(|(_, parents)| is_flow(parents))
     }
 
     pub fn remove(&mut self, path: &[&str]) -> Result<()> {
-        self.change(path, None)
+        self.change(path, None, None)
     }
 
     /// Makes the value at `path` equal to `wanted`, touching only the keys that differ.
@@ -66,7 +102,7 @@ impl Editor {
             .try_for_each(|(key, _)| self.remove(&[path, &[key]].concat()))
     }
 
-    fn change(&mut self, path: &[&str], value: Option<Node>) -> Result<()> {
+    fn change(&mut self, path: &[&str], value: Option<Node>, neighbour: Option<&str>) -> Result<()> {
         if self.get(path) == value.as_ref() {
             return Ok(());
         }
@@ -81,9 +117,16 @@ impl Editor {
             Some(value) => parent.set(last, value),
             None => drop(parent.remove(last)),
         }
-        let text = splice::apply(&self.text, self.document, &path, &wanted[self.document]);
+        let text = splice::apply(&self.text, self.document, &path, &wanted[self.document], neighbour);
         let text = text.ok_or_else(|| self.refusal(&path, "its layout is beyond the editor"))?;
-        let found = read(&self.name, &text).map_err(|_| self.refusal(&path, "an alias elsewhere depends on it"))?;
+        self.accept(text, wanted, &path)
+    }
+
+    /// Takes `text`, in which the key at `path` was edited, if its documents read as `wanted`.
+    fn accept(&mut self, text: String, wanted: Vec<Node>, path: &[&str]) -> Result<()> {
+        let mut found = read(&self.name, &text).map_err(|_| self.refusal(path, "an alias elsewhere depends on it"))?;
+        // A file that loses its last key has no document.
+        found.resize_with(found.len().max(wanted.len()), Node::default);
         // A block map that loses its last key reads as null.
         let emptied = |_: &FieldPath, a: &Node, b: &Node| a.is_empty() && b.is_empty() && a.as_list().is_none();
         let moved = diff::changes(&wanted.into(), &found.clone().into(), &emptied);
@@ -94,7 +137,7 @@ impl Editor {
                 _ => "another document".to_owned(),
             };
             return Err(self.refusal(
-                &path,
+                path,
                 &format!("that would change {} too, through an anchor", poolctl_base::text::brief(&other)),
             ));
         }

@@ -7,12 +7,13 @@ use poolctl_base::yaml::{self, Node, go};
 
 use super::tree::{self, Entry, Shape, Tree};
 
-/// `text` with the key at `path` as it is in `wanted`, the data that document `index` should have.
-pub fn apply(text: &str, index: usize, path: &[&str], wanted: &Node) -> Option<String> {
+/// `text` with the key at `path` as it is in `wanted`, the data that document `index` should have. A new key follows
+/// `neighbour`, or else comes last.
+pub fn apply(text: &str, index: usize, path: &[&str], wanted: &Node, neighbour: Option<&str>) -> Option<String> {
     let layout = Layout::new(text);
     let root = tree::parse(text, index);
     let (range, new) = match &root {
-        Some(root) if matches!(root.shape, Shape::Map { .. }) => layout.in_map(root, path, wanted)?,
+        Some(root) if matches!(root.shape, Shape::Map { .. }) => layout.in_map(root, path, wanted, neighbour)?,
         Some(root) if root.start < root.end => (root.start..root.end, layout.block(wanted, 0)),
         _ if text.is_empty() || text.ends_with(['\n', '\r']) => {
             (text.len()..text.len(), layout.block(wanted, 0) + "\n")
@@ -35,7 +36,7 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let newline = match text.find(['\r', '\n']).map(|at| &text[at..]) {
             Some(rest) if rest.starts_with("\r\n") => "\r\n",
             Some(rest) if rest.starts_with('\r') => "\r",
@@ -49,24 +50,26 @@ impl<'a> Layout<'a> {
     }
 
     /// `wanted` is the data that `map` should have.
-    fn in_map(&self, map: &Tree, path: &[&str], wanted: &Node) -> Option<Splice> {
+    fn in_map(&self, map: &Tree, path: &[&str], wanted: &Node, neighbour: Option<&str>) -> Option<Splice> {
         let Shape::Map { flow, entries } = &map.shape else { return None };
         let (key, rest) = path.split_first()?;
         let position = entries.iter().rposition(|entry| entry.key == *key);
         let value = wanted.get(key);
         // A key from `<<` has no text of its own here: it can only be overridden.
         let Some(position) = position else {
-            return if *flow {
-                Some(self.append_flow(map, &format!("{}: {}", self.inline(&(*key).into()), self.inline(value))))
-            } else {
-                self.append_block(entries, key, value)
-            };
+            let neighbour = entries.iter().find(|entry| rest.is_empty() && Some(entry.key.as_str()) == neighbour);
+            let member = format!("{}: {}", self.inline(&(*key).into()), self.inline(value));
+            return Some(match neighbour {
+                Some(before) if *flow => (before.value.end..before.value.end, format!(", {member}")),
+                None if *flow => self.append_flow(map, &member),
+                _ => self.insert_block(neighbour.or(entries.last())?, key, value),
+            });
         };
         let entry = &entries[position];
         match &entry.value.shape {
             _ if !wanted.has(key) && *flow => Some(self.remove_flow(map, position)),
-            _ if !wanted.has(key) => Some((self.whole_lines(entry.start, entry.value.end)?, String::new())),
-            Shape::Map { .. } if !rest.is_empty() => self.in_map(&entry.value, rest, value),
+            _ if !wanted.has(key) => self.remove_block(entry, position == 0),
+            Shape::Map { .. } if !rest.is_empty() => self.in_map(&entry.value, rest, value, neighbour),
             _ => self.replace(entry, *flow, value),
         }
     }
@@ -82,10 +85,17 @@ impl<'a> Layout<'a> {
             _ => false,
         };
         if let (Shape::List { flow: true, .. }, Some(wanted)) = (&old.shape, value.as_list())
-            && self.text[old.start..old.end].contains('#')
             && let Some(new) = self.edit_flow_list(old, wanted)
         {
             return Some((old.start..old.end, new));
+        }
+        let was_block = matches!(old.shape, Shape::List { flow: false, .. } | Shape::Map { flow: false, .. });
+        if was_block && fits_on_line && !in_flow {
+            // The comments among its lines go with them, and one on the key's line stays.
+            let rest = &self.text[colon..self.line_end(colon)];
+            let comment = rest.find(" #").map_or("", |start| &rest[start..]);
+            let end = self.end_with_comments(old.end, self.column(entry.start));
+            return Some((colon..end, format!(" {}{comment}", self.inline(value))));
         }
         if in_flow || was_flow || fits_on_line {
             let new = match (&old.shape, value.as_str()) {
@@ -115,33 +125,20 @@ impl<'a> Layout<'a> {
         Some((colon..end, format!("{comment}\n{}", self.block(value, indent))))
     }
 
-    /// Keeps the text, and so the comments, of each item that stays.
-    fn in_list(&self, items: &[Tree], wanted: &[Node]) -> Option<Splice> {
-        let dash = |item: &Tree| self.text[..item.start].rfind('-');
-        let first = dash(items.first()?)?;
-        let indent = self.column(first);
-        let mut old = Vec::new();
-        let mut start = first - indent;
-        for item in items {
-            let end = self.line_end(item.end);
-            let piece = self.text.get(start..end)?.replace(self.newline, "\n");
-            old.push((yaml::load_text("", &piece).unwrap_or_default(), piece));
-            start = end + self.newline.len();
-        }
-        let piece = |item: &Node| {
-            let kept = old.iter().find(|(data, _)| data.items().first() == Some(item));
-            kept.map_or_else(|| self.block(&vec![item.clone()].into(), indent), |(_, piece)| piece.clone())
-        };
-        Some((first - indent..self.line_end(items.last()?.end), text::join(wanted.iter().map(piece), "\n")))
+    fn insert_block(&self, before: &Entry, key: &str, value: &Node) -> Splice {
+        let indent = self.column(before.start);
+        let end = self.end_with_comments(before.value.end, indent);
+        (end..end, format!("\n{}", self.block(&Node::from_entries([(key, value.clone())]), indent)))
     }
 
-    fn append_block(&self, entries: &[Entry], key: &str, value: &Node) -> Option<Splice> {
-        let end = self.line_end(entries.last()?.value.end);
-        let indent = self.column(entries.first()?.start);
-        Some((end..end, format!("\n{}", self.block(&Node::from_entries([(key, value.clone())]), indent))))
+    /// A key's comments go with it, but those above a document's first key are about the whole file.
+    fn remove_block(&self, entry: &Entry, is_first: bool) -> Option<Splice> {
+        let indent = self.column(entry.start);
+        let start = if is_first && indent == 0 { entry.start } else { self.start_with_comments(entry.start) + indent };
+        Some((self.whole_lines(start, self.end_with_comments(entry.value.end, indent))?, String::new()))
     }
 
-    /// The lines from `start` to `end` with one line end: the inverse of what `append_block` adds.
+    /// The lines from `start` to `end` with one line end: the inverse of what `insert_block` adds.
     pub fn whole_lines(&self, start: usize, end: usize) -> Option<Range<usize>> {
         let (from, to) = (self.line_start(start), self.line_end(end));
         self.text[from..start].trim().is_empty().then(|| match self.text[..from].strip_suffix(self.newline) {
@@ -163,7 +160,7 @@ impl<'a> Layout<'a> {
     }
 
     /// `node` as block YAML at `indent`, without a final line end.
-    fn block(&self, node: &Node, indent: usize) -> String {
+    pub fn block(&self, node: &Node, indent: usize) -> String {
         let margin = " ".repeat(indent);
         if node.entries().next().is_none() {
             return text::join(
@@ -190,7 +187,7 @@ impl<'a> Layout<'a> {
         self.text[at..].find(['\n', '\r']).map_or(self.text.len(), |found| at + found)
     }
 
-    fn column(&self, at: usize) -> usize {
+    pub fn column(&self, at: usize) -> usize {
         at - self.line_start(at)
     }
 }

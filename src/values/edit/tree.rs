@@ -30,6 +30,22 @@ pub struct Entry {
     pub value: Tree,
 }
 
+impl Tree {
+    /// The entry for `key`, if this is a map that has it in its own text.
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        let Shape::Map { entries, .. } = &self.shape else { return None };
+        entries.iter().rfind(|entry| entry.key == key)
+    }
+
+    pub fn at(&self, path: &[&str]) -> Option<&Tree> {
+        path.iter().try_fold(self, |tree, key| Some(&tree.entry(key)?.value))
+    }
+
+    pub fn is_flow(&self) -> bool {
+        matches!(self.shape, Shape::List { flow: true, .. } | Shape::Map { flow: true, .. })
+    }
+}
+
 /// The syntax of document number `index`. The text must have passed the loader, which bounds its depth.
 pub fn parse(text: &str, index: usize) -> Option<Tree> {
     let mut events = Events::new(text).map_while(Result::ok).map(|(event, mark)| (event, mark.range()));

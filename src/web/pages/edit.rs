@@ -1,32 +1,26 @@
 //! Every edit goes the same way: a form, then its plan and diff, and then the save.
 //!
-//! The server keeps nothing between the steps. The page carries what the form began with, what was typed, and a
-//! fingerprint of what was shown, so that two tabs cannot get in each other's way.
+//! The address of each step carries what the form began with and what was typed, and a save also carries a
+//! fingerprint of what was shown. So Back and reload lose nothing, and two tabs cannot get in each other's way.
+
+use std::sync::PoisonError;
 
 use hyper::StatusCode;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
+use poolctl_planner::k8s::names;
 use serde::Serialize;
 
-use super::{Visit, quoted};
-use crate::ops::edit::{self, Description, Edit, MachineChoice, Preview};
+use super::{Visit, plan, quoted};
+use crate::ops::edit::{self, Choices, Description, Edit, Preview, Settings};
 use crate::ops::overview::Cluster;
 use crate::render::profile::model::Release;
-use crate::report;
-use crate::web::form::{Errors, Form};
+use crate::web::form::{self, Errors, Form, Subject, Task};
 use crate::web::http::{self, Reply};
 
-/// What a form is for.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Task {
-    Add,
-    Edit,
-    Scale,
-    Delete,
-    Node,
-}
+/// Stands in for a name that a new group cannot have, so that its other fields are checked too.
+const STAND_IN: &str = "new-group";
 
 /// Why a save was turned into another review.
 #[derive(Clone, Copy, Serialize)]
@@ -42,11 +36,12 @@ struct Editing<'a> {
     visit: &'a Visit<'a>,
     cluster: &'a Cluster,
     release: &'a Release,
+    choices: Choices,
     task: Task,
-    group: String,
+    group: &'a str,
     node: &'a str,
-    /// The form as it was opened, and as it is now.
-    was: Form,
+    /// What the files have now, and that with what was typed.
+    now: Description,
     form: Form,
 }
 
@@ -54,155 +49,168 @@ pub fn answer(visit: &Visit<'_>, cluster: &Cluster, group: &str, task: Task) -> 
     if visit.app.setup.is_read_only {
         return visit.read_only();
     }
-    let (request, sent) = (visit.request, &visit.request.body);
+    let (sent, node) = (visit.request.sent(), if task == Task::Node { visit.request.query.get("name") } else { "" });
+    let is_save = visit.request.is_post && sent.get("step") == "save";
+    // Saves take turns, so that the second of a double click finds the first.
+    let mut last_save = is_save.then(|| visit.app.last_save.lock().unwrap_or_else(PoisonError::into_inner));
+    let is_this_one = |saved: &Preview| saved.fingerprint() == sent.get("fingerprint") && saved.is_saved();
+    if last_save.as_ref().is_some_and(|last| last.as_ref().is_some_and(is_this_one)) {
+        return saved(visit, cluster, group, task);
+    }
+
     let fault = visit.reading.config_error.clone().or(cluster.editable().err());
-    let release = match (&cluster.release, &fault) {
+    let release = match (cluster.release.as_deref(), &fault) {
         (Some(release), None) => release,
         // What was typed is shown again beside the error, and can be sent once the file is mended.
-        (Some(release), Some(_)) if request.is_post => release,
+        (Some(release), Some(_)) if sent.find("was").is_some() => release,
         _ => {
-            return visit.notice(
-                StatusCode::CONFLICT,
-                "This cannot be edited now",
-                "",
-                &fault.map(|error| error.0).unwrap_or_default(),
-            );
+            let found = fault.map(|error| error.0).unwrap_or_default();
+            return visit.notice(StatusCode::CONFLICT, "This cannot be edited now", "", &found);
         }
     };
-    let node = request.query.get("name");
-    let Some(was) = Form::unpack(sent.get("was")).or_else(|| first_form(release, group, node, task)) else {
-        return visit.not_found("This cluster has no such group. It may have been removed.");
+    let now = match (task, release.pool(group)) {
+        (Task::Add, _) => Description::of_new_group(release),
+        (_, Err(_)) => return visit.not_found("This cluster has no such group. It may have been removed."),
+        (Task::Node, Ok(pool)) => Description::of_node(release, pool, node),
+        (_, Ok(pool)) => Description::of_group(release, pool),
     };
-    let form = Form::unpack(sent.get("form")).unwrap_or_else(|| was.with(sent));
-    let group = if task == Task::Add { form.name.clone() } else { group.to_owned() };
-    let editing = Editing { visit, cluster, release, task, group, node, was, form };
-    let outcome = match (fault, sent.get("step")) {
-        (Some(error), _) => Err(error),
-        (None, "save") if request.is_post => editing.save(),
-        (None, "review") if request.is_post => editing.review(),
-        (None, _) if task == Task::Delete => editing.review(),
-        (None, _) => Ok(editing.show_form(&Errors::new())),
-    };
-    outcome.unwrap_or_else(|error| editing.refuse(&error))
+    let choices = cluster.choices(release);
+    let fresh = Form::of(&now, task, &choices);
+    let was = Form::unpack(sent.get("was")).unwrap_or_else(|| fresh.clone());
+    let form = Form::unpack(sent.get("form")).unwrap_or_else(|| was.with(sent)).on_top_of(&was, &fresh);
+    let editing = Editing { visit, cluster, release, choices, task, group, node, now, form };
+    if let Some(error) = fault {
+        return editing.refuse(Errors::default(), Some(&error), group, &Settings::default());
+    }
+    if is_save || sent.get("step") == "review" || task == Task::Delete {
+        return editing.check(last_save.as_deref_mut());
+    }
+    editing.show_form(&Errors::default())
 }
 
-fn first_form(release: &Release, group: &str, node: &str, task: Task) -> Option<Form> {
-    let description = match task {
-        Task::Add => Description::of_new_group(release),
-        Task::Node => release.pool(group).ok()?.nodes.get(node).map(Description::of_node).unwrap_or_default(),
-        Task::Edit | Task::Scale | Task::Delete => Description::of_group(release, release.pool(group).ok()?),
-    };
-    Some(Form::of(&description))
+fn way_back(visit: &Visit<'_>, cluster: &Cluster, group: &str, task: Task) -> String {
+    let cluster = visit.path_of(cluster);
+    if task == Task::Node { format!("{cluster}/groups/{}", http::encode(group)) } else { cluster }
+}
+
+fn saved(visit: &Visit<'_>, cluster: &Cluster, group: &str, task: Task) -> Reply {
+    Reply::redirect(format!("{}?done=saved", way_back(visit, cluster, group, task)))
 }
 
 impl Editing<'_> {
-    fn request(&self) -> Result<edit::Request> {
+    /// The name of the group that is edited or added.
+    fn name(&self) -> &str {
+        if self.task == Task::Add { self.form.text("name") } else { self.group }
+    }
+
+    /// Shows the form with all its errors, or else the review. With `last_save`, it saves what was reviewed.
+    fn check(&self, last_save: Option<&mut Option<Preview>>) -> Reply {
+        let mut errors = Errors::default();
+        let was = Description { scale: self.now.scale.filter(|_| self.task != Task::Add), ..self.now.clone() };
+        let settings = self.form.describe(&self.now, &mut errors).changes_from(&was, self.release);
+        let name = if self.task == Task::Add { self.usable_name(&mut errors) } else { self.group };
         let edit = match self.task {
             Task::Delete => Edit::Remove,
-            Task::Add => Edit::Add(self.form.description()?.changes_from(&Description::default())?),
-            Task::Edit | Task::Scale | Task::Node => {
-                let (description, was) = (self.form.description()?, self.was.description()?);
-                if description == was {
-                    return Err(Diagnostic::error("you have not changed anything yet").into());
+            Task::Add => Edit::Add(settings.clone()),
+            _ if settings == Settings::default() => {
+                if errors.is_empty() {
+                    errors.add("form", "you have not changed anything yet, or the file has your change already");
                 }
-                let settings = description.changes_from(&was)?;
-                if self.task == Task::Node {
-                    Edit::SetNode { node: self.node.to_owned(), settings }
-                } else {
-                    Edit::Set(settings)
-                }
+                return self.refuse(errors, None, name, &settings);
             }
+            Task::Node => Edit::SetNode { node: self.node.to_owned(), settings: settings.clone() },
+            Task::Edit | Task::Scale => Edit::Set(settings.clone()),
         };
-        Ok(self.cluster.edit(&self.group, edit))
-    }
-
-    fn review(&self) -> Result<Reply> {
-        let mut warnings = Vec::new();
-        let preview = edit::preview(&self.request()?, &mut warnings)?;
-        Ok(self.show_review(&preview, &warnings, None))
-    }
-
-    fn save(&self) -> Result<Reply> {
-        let (request, sent, mut warnings) = (self.request()?, &self.visit.request.body, Vec::new());
-        let lock = edit::lock(&request)?;
-        let preview = edit::preview(&request, &mut warnings)?;
-        if preview.fingerprint() != sent.get("fingerprint") {
-            return Ok(self.show_review(&preview, &warnings, Some(Hitch::Changed)).with_status(StatusCode::CONFLICT));
+        let request = self.cluster.edit(name, edit);
+        let outcome = match last_save {
+            Some(last_save) if errors.is_empty() => self.save(&request, last_save),
+            _ => self.review(&request),
+        };
+        match outcome {
+            Ok(reply) if errors.is_empty() => reply,
+            outcome => self.refuse(errors, outcome.err().as_ref(), name, &settings),
         }
-        if preview.endangers_machines() && sent.get("confirm") != self.group {
-            let again = self.show_review(&preview, &warnings, Some(Hitch::Unconfirmed));
+    }
+
+    fn usable_name(&self, errors: &mut Errors) -> &str {
+        let name = self.name();
+        if self.release.pool(name).is_ok() {
+            errors.add("name", &format!("the group {name} exists already; choose another name"));
+        } else if !names::is_subdomain(name) {
+            errors.add("name", &format!("\"{name}\" is not a valid name; {}", names::NAME_RULE));
+        } else {
+            return name;
+        }
+        STAND_IN
+    }
+
+    fn review(&self, request: &edit::Request) -> Result<Reply> {
+        let mut warnings = Vec::new();
+        let preview = edit::preview(request, &mut warnings)?;
+        Ok(self.show_review(&preview, warnings, None))
+    }
+
+    fn save(&self, request: &edit::Request, last_save: &mut Option<Preview>) -> Result<Reply> {
+        let (sent, mut warnings) = (self.visit.request.sent(), Vec::new());
+        let lock = edit::lock(request)?;
+        let preview = edit::preview(request, &mut warnings)?;
+        if preview.fingerprint() != sent.get("fingerprint") {
+            return Ok(self.show_review(&preview, warnings, Some(Hitch::Changed)).with_status(StatusCode::CONFLICT));
+        }
+        if preview.endangers_machines() && sent.get("confirm") != self.name() {
+            let again = self.show_review(&preview, warnings, Some(Hitch::Unconfirmed));
             return Ok(again.with_status(StatusCode::UNPROCESSABLE_ENTITY));
         }
         preview.save(&lock)?;
+        *last_save = Some(preview);
         self.visit.app.store.forget();
-        Ok(Reply::redirect(format!("{}?done=saved", self.way_back())))
+        Ok(saved(self.visit, self.cluster, self.group, self.task))
     }
 
-    fn way_back(&self) -> String {
-        let cluster = self.visit.path_of(self.cluster);
-        if self.task == Task::Node { format!("{cluster}/groups/{}", http::encode(&self.group)) } else { cluster }
-    }
-
-    fn refuse(&self, error: &Error) -> Reply {
-        let status = StatusCode::UNPROCESSABLE_ENTITY;
-        let mut place = format!("nodeGroups.{}", self.group);
-        if self.task == Task::Node {
-            place += &format!(".nodes.{}", self.node);
+    /// The form with `errors`, and with the `error` that `settings` met in the group `group`.
+    fn refuse(&self, mut errors: Errors, error: Option<&Error>, group: &str, settings: &Settings) -> Reply {
+        if let Some(error) = error {
+            let taints = settings.taints_after(&self.now.taints);
+            let subject = Subject { group, node: self.node, taints: &taints, choices: &self.choices };
+            errors.sort_in(error, &self.form, &subject);
         }
-        let has_extensions = self.release.target.has_extensions();
-        let is_shown = |field: &str| {
-            let is_row = field.starts_with("labels") || field.starts_with("taints");
-            match self.task {
-                Task::Add | Task::Edit if field == "name" => self.task == Task::Add,
-                Task::Add | Task::Edit => has_extensions || !(is_row || field == "updates"),
-                Task::Scale => ["min", "max", "replicas"].contains(&field),
-                Task::Node => has_extensions && is_row,
-                Task::Delete => false,
-            }
-        };
-        self.show_form(&self.form.errors(error, &place, is_shown)).with_status(status)
+        self.show_form(&errors).with_status(StatusCode::UNPROCESSABLE_ENTITY)
     }
 
     fn page(&self, name: &str, own: Value) -> Reply {
         let shared = context! {
             task => Serde(self.task),
-            group => self.group.as_str(),
+            group => self.name(),
             node => self.node,
-            was => self.was.pack(),
-            back => self.way_back(),
+            was => Form::of(&self.now, self.task, &self.choices).pack(),
+            back => way_back(self.visit, self.cluster, self.group, self.task),
+            choices => Serde(&self.choices),
             ..own
         };
         self.visit.page_of(self.cluster, name, shared)
     }
 
     fn show_form(&self, errors: &Errors) -> Reply {
-        let choices = self.cluster.choices(self.release);
-        let machine = |choice: &MachineChoice| {
-            context! { name => choice.name.as_str(), cpus => choice.cpus.as_str(), memory => choice.memory.as_str() }
-        };
-        let own = context! {
-            form => Serde(&self.form),
-            errors => Serde(errors),
-            machines => choices.machines.iter().map(machine).collect::<Vec<Value>>(),
-            has_instance_types => choices.has_instance_types,
-            has_extensions => choices.has_extensions,
-            effects => Serde(choices.effects),
-            node_updates => Serde(choices.node_updates),
-        };
-        self.page("form.html", own)
+        self.page("form.html", context! { form => Serde(&self.form), errors => Serde(errors) })
     }
 
-    fn show_review(&self, preview: &Preview, warnings: &Warnings, hitch: Option<Hitch>) -> Reply {
-        let view = report::plan::View { changed_only: true, ..report::plan::View::of(&preview.plan) };
+    fn show_review(&self, preview: &Preview, mut warnings: Warnings, hitch: Option<Hitch>) -> Reply {
+        if self.task == Task::Node && self.cluster.lacks_node(self.group, self.node) {
+            let warning = Diagnostic::warning(format!("{} has no node {} now", self.group, self.node));
+            warnings.push(warning.help("check the name: these settings do nothing until a node has it"));
+        }
+        for warning in &mut warnings {
+            warning.help =
+                warning.help.iter().map(|help| form::reworded(help)).filter(|help| !help.is_empty()).collect();
+        }
         let own = context! {
             form => self.form.pack(),
             fingerprint => preview.fingerprint(),
-            plan => Serde(view.outline()),
-            machines => Serde(preview.plan.totals.machines),
+            plan => plan::view(&preview.plan),
             file => preview.file().name.as_str(),
             diff => Serde(preview.diff().lines().skip(2).collect::<Vec<_>>()),
             needs_confirmation => preview.endangers_machines(),
-            warnings => Serde(quoted(warnings)),
+            warnings => Serde(quoted(&warnings)),
             hitch => Serde(hitch),
         };
         self.page("review.html", own)

@@ -4,6 +4,7 @@ pub mod cluster;
 pub mod edit;
 pub mod fleet;
 pub mod group;
+mod plan;
 mod pool;
 pub mod sync;
 
@@ -53,7 +54,8 @@ impl Visit<'_> {
     /// The template `name`, with `own` and with what every page has.
     fn page(&self, name: &str, own: Value) -> Reply {
         let config_errors = self.reading.config_error.as_ref().map(|error| quoted(&error.0));
-        let shared = context! { state => Serde(self.freshness()), config_errors => Serde(config_errors), ..own };
+        let shared =
+            context! { state => Serde(self.freshness()), config_errors => Serde(config_errors), page => name, ..own };
         self.app.templates.render(name, shared)
     }
 

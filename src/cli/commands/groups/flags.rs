@@ -2,7 +2,7 @@
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 
-use crate::ops::edit::{Label, Scale, Settings, Taint, TaintMatch};
+use crate::ops::edit::{Label, MOST_GPUS, Scale, Settings, Taint, TaintMatch};
 
 /// The flags for a group's number of nodes.
 #[derive(clap::Args)]
@@ -46,6 +46,9 @@ pub struct SettingsArgs {
     /// Add a role
     #[arg(long, value_name = "NAME")]
     role: Vec<String>,
+    /// Make it the default group
+    #[arg(long)]
+    default: bool,
 }
 
 /// The flags that take something from a group.
@@ -83,6 +86,7 @@ impl SettingsArgs {
             machine: self.instance_type.clone(),
             disk_size: self.disk_size.clone(),
             node_updates: self.node_updates.clone(),
+            is_default: self.default.then_some(true),
             add_roles: self.role.clone(),
             ..Settings::default()
         };
@@ -149,13 +153,12 @@ fn taint_match(argument: &str) -> TaintMatch {
 
 /// One entry for each device of `NAME` or `NAME=COUNT`.
 fn gpus(argument: &str) -> Result<Vec<String>> {
-    const MOST: usize = 64;
     let (name, count) = argument.split_once('=').unwrap_or((argument, "1"));
     match count.parse() {
-        Ok(count @ 1..=MOST) if !name.is_empty() => Ok(vec![name.to_owned(); count]),
+        Ok(count @ 1..=MOST_GPUS) if !name.is_empty() => Ok(vec![name.to_owned(); count]),
         _ => {
             let error = Diagnostic::error(format!("--gpu {argument} is not a name and a count"));
-            Err(error.help(format!("write NAME, or NAME=COUNT with a count from 1 to {MOST}")).into())
+            Err(error.help(format!("write NAME, or NAME=COUNT with a count from 1 to {MOST_GPUS}")).into())
         }
     }
 }

@@ -19,7 +19,12 @@ pub const PROVIDER: Provider = Provider {
     kind: "KubevirtMachineTemplate",
     version: |_| "v1alpha1",
     shape: || Shape::Any,
-    gpus: Some(GpuKeys { path: "gpus", entry: |name| Node::from_entries([("name", name.into())]), is_gpu: |_| true }),
+    gpus: Some(GpuKeys {
+        path: "gpus",
+        entry: |name| Node::from_entries([("name", name.into())]),
+        name: |gpu| gpu.get("name").text().to_owned(),
+        is_gpu: |_| true,
+    }),
     read,
 };
 

@@ -42,6 +42,8 @@ pub struct GpuKeys {
     pub path: &'static str,
     /// The list's entry for a GPU that is named on the command line.
     pub entry: fn(&str) -> Node,
+    /// The other way: that name, for an entry.
+    pub name: fn(&Node) -> String,
     pub is_gpu: fn(&Node) -> bool,
 }
 

@@ -71,6 +71,13 @@ pub fn gpu_entry(name: &str) -> Node {
     }
 }
 
+pub fn gpu_name(device: &Node) -> String {
+    match (device.get("vendorId").as_i64(), device.get("deviceId").as_i64()) {
+        (Some(vendor), Some(device)) => format!("{vendor:04x}:{device:04x}"),
+        _ => device.get("vGPUProfile").text().to_owned(),
+    }
+}
+
 fn check_device(device: &At<PciDevice>, reader: &mut Reader<'_>) {
     if let Some(profile) = device.profile.as_ref().filter(|profile| profile.contains([':', '/', ' '])) {
         let rule = "write one such as grid_t4-4c; a whole device has two ids in hexadecimal, as in 10de:1eb8";

@@ -16,7 +16,12 @@ pub const PROVIDER: Provider = Provider {
     kind: "VSphereMachineTemplate",
     version: |_| "v1beta1",
     shape: Settings::shape,
-    gpus: Some(GpuKeys { path: "machine.pciDevices", entry: devices::gpu_entry, is_gpu: devices::is_gpu }),
+    gpus: Some(GpuKeys {
+        path: "machine.pciDevices",
+        entry: devices::gpu_entry,
+        name: devices::gpu_name,
+        is_gpu: devices::is_gpu,
+    }),
     read,
 };
 
