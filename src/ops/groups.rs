@@ -14,7 +14,7 @@ use poolctl_planner::{MachineOwner, Sort};
 use serde::Serialize;
 
 use super::input::Input;
-use super::plan::{self, Old, Request};
+use super::plan::{self, Old, Rendering, Renders, Request};
 use crate::render::profile::model::input::group::Effect;
 use crate::render::profile::model::{Pool, Release, Taint};
 use crate::render::secrets::SecretValues;
@@ -25,10 +25,13 @@ pub struct Listing {
     pub totals: Totals,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Group {
     pub name: String,
+    /// The name of its machine owner.
+    #[serde(skip)]
+    pub object: String,
     pub cluster: String,
     pub namespace: String,
     pub default: bool,
@@ -55,7 +58,7 @@ pub struct Amounts {
     pub gpus: Option<u64>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Live {
     pub replicas: i64,
     pub ready: i64,
@@ -89,25 +92,29 @@ pub fn list(input: &Input, warnings: &mut Warnings) -> Result<Listing> {
     let mut groups = Vec::new();
     for discovered in plan::discover(&request, warnings)? {
         let renders = plan::render(&request, discovered, warnings)?;
-        let (state, nodes) = (&renders.state, node_names(&renders.state));
+        let nodes = node_names(&renders.state);
         for rendering in &renders.sides.new {
-            if let Some(release) = rendering.profile() {
-                groups.extend(Group::all_of(release, |pool| live(release.namespace(), &pool.object, state, &nodes)));
-                continue;
-            }
-            let objects = Objects::new(rendering.declared.objects().to_vec());
-            eks_anywhere::check(&objects)?;
-            let of_cluster_files = eks_anywhere::groups(&objects);
-            groups.extend(
-                of_cluster_files.values().filter(|group| group.role == GroupRole::Workers).map(Group::of_eks_anywhere),
-            );
-            let owners = poolctl_planner::owners(&objects, &renders.namespace);
-            for owner in owners.values().filter(|owner| matches!(owner.sort, Sort::Deployment | Sort::Pool)) {
-                groups.push(Group::of_owner(owner, state, live(owner.namespace, &owner.object.name, state, &nodes)));
+            for group in of_rendering(rendering, &renders)? {
+                groups.push(Group { live: live(&group.namespace, &group.object, &renders.state, &nodes), ..group });
             }
         }
     }
     Ok(Listing { totals: Totals::of(&groups), groups })
+}
+
+/// The groups of one release, whatever has rendered it.
+pub fn of_rendering(rendering: &Rendering, renders: &Renders) -> Result<Vec<Group>> {
+    if let Some(release) = rendering.profile() {
+        return Ok(Group::all_of(release));
+    }
+    let objects = Objects::new(rendering.declared.objects().to_vec());
+    eks_anywhere::check(&objects)?;
+    let (of_cluster_files, owners) =
+        (eks_anywhere::groups(&objects), poolctl_planner::owners(&objects, &renders.namespace));
+    let workers =
+        of_cluster_files.values().filter(|group| group.role == GroupRole::Workers).map(Group::of_eks_anywhere);
+    let pools = owners.values().filter(|owner| matches!(owner.sort, Sort::Deployment | Sort::Pool));
+    Ok(workers.chain(pools.map(|owner| Group::of_owner(owner, &renders.state))).collect())
 }
 
 fn node_names(state: &State) -> NodeNames<'_> {
@@ -131,7 +138,7 @@ fn live(namespace: &str, pool: &str, state: &State, nodes: &NodeNames<'_>) -> Op
 
 impl Group {
     /// A pool of a chart, of which only the objects are understood.
-    fn of_owner(owner: &MachineOwner<'_>, state: &State, live: Option<Live>) -> Self {
+    fn of_owner(owner: &MachineOwner<'_>, state: &State) -> Self {
         let (autoscaled, min_replicas, max_replicas) = match Scaling::of(owner) {
             Scaling::Auto { min, max } | Scaling::Pinned { min, max, .. } => (true, min, max),
             fixed => (false, fixed.initial(), fixed.initial()),
@@ -143,6 +150,7 @@ impl Group {
         let name = &owner.object.name;
         Self {
             name: name.strip_prefix(&format!("{}-", owner.cluster)).unwrap_or(name).to_owned(),
+            object: name.clone(),
             cluster: owner.cluster.to_owned(),
             namespace: owner.namespace.to_owned(),
             default: false,
@@ -162,7 +170,7 @@ impl Group {
                 .collect(),
             labels: BTreeMap::new(),
             taints: Vec::new(),
-            live,
+            live: None,
         }
     }
 
@@ -177,6 +185,7 @@ impl Group {
         let labels = owner.entry.get("labels").entries();
         Self {
             name: owner.name.clone(),
+            object: format!("{}-{}", owner.cluster.name, owner.name),
             cluster: owner.cluster.name.clone(),
             namespace: eks_anywhere::NAMESPACE.to_owned(),
             default: false,
@@ -198,9 +207,9 @@ impl Group {
     }
 
     /// The groups of a release, without the values that it took from Secrets.
-    pub(super) fn all_of(release: &Release, live: impl Fn(&Pool) -> Option<Live>) -> Vec<Self> {
+    fn all_of(release: &Release) -> Vec<Self> {
         let secrets = SecretValues::of(&release.target.given.values);
-        let mut groups: Vec<Self> = release.pools.iter().map(|pool| Self::new(release, pool, live(pool))).collect();
+        let mut groups: Vec<Self> = release.pools.iter().map(|pool| Self::new(release, pool)).collect();
         for group in &mut groups {
             secrets.hide_text(&mut group.machine);
             group.roles.iter_mut().chain(group.labels.values_mut()).for_each(|text| secrets.hide_text(text));
@@ -212,11 +221,12 @@ impl Group {
         groups
     }
 
-    fn new(release: &Release, pool: &Pool, live: Option<Live>) -> Self {
+    fn new(release: &Release, pool: &Pool) -> Self {
         let size = &pool.machine.size;
         let whole = |amount: Option<f64>| amount.map(|amount| amount.ceil() as u64);
         Self {
             name: pool.name.clone(),
+            object: pool.object.clone(),
             cluster: release.cluster.clone(),
             namespace: release.namespace().to_owned(),
             default: release.default_group.as_ref() == Some(&pool.name),
@@ -233,7 +243,7 @@ impl Group {
             roles: pool.roles.clone(),
             labels: pool.settings.labels.clone(),
             taints: pool.settings.taints.clone(),
-            live,
+            live: None,
         }
     }
 }

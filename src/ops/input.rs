@@ -40,8 +40,6 @@ pub struct Input {
 
 /// A management cluster, with the releases that go to it.
 pub struct Site {
-    /// The context that its releases name.
-    pub context: Option<String>,
     /// The input, with that cluster's context.
     pub input: Input,
     pub targets: Targets,
@@ -156,7 +154,7 @@ impl Input {
             })?
             .into_iter()
             .collect();
-            sites.push(Site { input: self.in_context(&context, contexts)?, context, targets, objects });
+            sites.push(Site { input: self.in_context(&context, contexts)?, targets, objects });
         }
         if self.config.is_none() && sites.iter().all(|site| site.targets.len() == 0 && site.objects.is_empty()) {
             return Err(files::no_release().into());

@@ -1,5 +1,6 @@
 //! The state of the management cluster, from files or through kubectl.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
@@ -8,7 +9,7 @@ use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::progress::Progress;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_planner::k8s::state::State;
-use poolctl_planner::k8s::{self, Objects};
+use poolctl_planner::k8s::{self, Object, Objects};
 
 use super::disk::{self, Disk};
 use super::kubectl::Kubectl;
@@ -25,6 +26,8 @@ pub struct StateSource {
     pub progress: Progress,
     /// The objects of `files`, which may be pipes and so are read once. Copies share them.
     saved: Arc<OnceLock<Result<Saved>>>,
+    /// In place of the files and the cluster: objects that were read before, by their namespace.
+    known: Option<Arc<HashMap<String, Vec<Object>>>>,
 }
 
 #[derive(Debug)]
@@ -36,7 +39,17 @@ struct Saved {
 
 impl StateSource {
     pub fn new(files: Vec<PathBuf>, live: bool, kubectl: Kubectl, progress: Progress) -> Self {
-        Self { files, live, kubectl, progress, saved: Arc::default() }
+        Self { files, live, kubectl, progress, saved: Arc::default(), known: None }
+    }
+
+    /// A source that answers from `state`, with just the namespaces that are needed.
+    pub fn of_known(state: &State) -> Self {
+        let mut by_namespace: HashMap<String, Vec<Object>> = HashMap::new();
+        for object in state.objects.iter() {
+            by_namespace.entry(object.namespace.clone()).or_default().push(object.clone());
+        }
+        let saved = Ok(Saved { objects: state.objects.clone(), is_blank: state.is_blank });
+        Self { saved: Arc::new(saved.into()), known: Some(Arc::new(by_namespace)), ..Self::default() }
     }
 
     /// The same source for a release that names its own `context`.
@@ -60,7 +73,7 @@ impl StateSource {
     }
 
     pub fn is_given(&self) -> bool {
-        self.live || !self.files.is_empty()
+        self.live || !self.files.is_empty() || self.known.is_some()
     }
 
     /// The files that it is read from.
@@ -94,6 +107,13 @@ impl StateSource {
     pub fn read(&self, needs: impl FnOnce() -> Needs) -> Result<State> {
         if !self.is_given() {
             return Ok(State::default());
+        }
+        if let Some(known) = &self.known {
+            let needs = needs();
+            let namespaces: BTreeSet<&str> = needs.namespaces().chain([""]).collect();
+            return Ok(State::new(
+                namespaces.into_iter().filter_map(|one| known.get(one)).flatten().cloned().collect(),
+            ));
         }
         let mut objects = if self.live { needs().fetch(self)? } else { Vec::new() };
         objects.extend(self.saved()?.iter().cloned());

@@ -70,6 +70,10 @@ impl Needs {
         needs
     }
 
+    pub fn namespaces(&self) -> impl Iterator<Item = &str> {
+        self.namespaces.keys().map(String::as_str)
+    }
+
     pub fn add_namespace(&mut self, namespace: &str) {
         self.namespaces.entry(namespace.to_owned()).or_default();
     }

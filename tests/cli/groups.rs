@@ -103,12 +103,21 @@ fn a_comment_in_a_flow_collection_stays_with_its_member() {
 }
 
 #[test]
-fn the_charts_own_group_never_comes_or_goes_unasked() {
+fn removing_the_last_group_warns_once() {
     let dir = Dir::new();
-    for name in ["a", "md0"] {
-        dir.write("v.yaml", format!("{HEAD}nodeGroups: {{{name}: {{maxReplicas: 1}}}}\n"));
-        dir.run(&format!("groups remove {name} -f v.yaml")).refuses(&["only group", "md0"]);
+    dir.write("base.yaml", format!("{HEAD}nodeGroups: {{a: {{maxReplicas: 1}}}}\n"));
+    dir.write("top.yaml", "nodeGroups: {a: {maxReplicas: 2}}\n");
+    for files in ["-f base.yaml -f top.yaml", "-f base.yaml"] {
+        let done = dir.run(&format!("groups remove a {files}")).ok();
+        assert_eq!(done.err.matches("no group is left").count(), 1, "{}", done.err);
     }
+}
+
+#[test]
+fn the_charts_own_group_is_never_reset_unasked() {
+    let dir = Dir::new();
+    dir.write("v.yaml", format!("{HEAD}nodeGroups: {{md0: {{maxReplicas: 1}}}}\n"));
+    dir.run("groups remove md0 -f v.yaml").refuses(&["only group", "small defaults"]);
     for original in [HEAD.to_owned(), HEAD.replace("true}", "true, profile: cozystack-1.5.4}")] {
         dir.write("v.yaml", &original);
         dir.run("groups add md0 -f v.yaml").refuses(&["exists already"]);
@@ -228,7 +237,7 @@ fn a_group_that_another_layer_has_is_removed_with_null() {
     dir.run(&format!("groups remove db {CLUSTER} -f top.yaml")).ok().warns(&["chart does not"]).says(&["delete"]);
     assert_eq!(dir.read("top.yaml"), "nodeGroups:\n  db: null\n");
     dir.run("groups remove md0 -f examples/kubeadm.yaml").ok().says(&["delete"]);
-    assert!(dir.read("examples/kubeadm.yaml").contains("  md0: null\n"));
+    assert!(dir.read("examples/kubeadm.yaml").contains("  md0: null # this chart"));
 }
 
 #[test]

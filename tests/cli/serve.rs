@@ -19,7 +19,7 @@ fn the_example_shows_a_roll_and_a_failed_machine() {
     let page = Page::start(&dir, FLEET);
     page.get("").is(200, &["kubernetes-prod", "rolling", "failed", "Insufficient memory"]);
     assert!(!page.get("?q=STAGING+md0").is(200, &["kubernetes-staging"]).text.contains("kubernetes-prod"));
-    page.get(PROD).is(200, &["4 of 6", "2 outdated"]);
+    page.get(PROD).is(200, &["4 of 6", "2 ready but outdated", "20 <small>ready"]);
     page.get(&format!("{PROD}/groups/md0")).is(200, &["kubernetes-prod-md0-x7k2p-tw6jn"]);
     page.get(&format!("{PROD}/groups/gone")).is(404, &["no such group"]);
     Page::start(&dir, "--config examples/fleet/poolctl.yaml").get(PROD).is(200, &["md0", "2–10"]);
@@ -173,9 +173,118 @@ fn a_charts_release_is_shown_and_not_edited() {
     let dir = Dir::new();
     dir.write("poolctl.yaml", "version: 1\nreleases:\n- {release: own, namespace: demo, chart: examples/chart}\n");
     let page = Page::start(&dir, "--state testdata/running.yaml");
-    assert!(!page.get("clusters/demo.own").is(200, &["MachineDeployment", "not applied"]).text.contains("Add a group"));
+    assert!(!page.get("clusters/demo.own").is(200, &["not applied"]).text.contains("Add a group"));
     page.get("clusters/demo.own/add").is(409, &["no values file"]);
     dir.run("status --state testdata/running.yaml --wait").exits(1).says(&["not in the cluster"]);
+}
+
+/// The fleet's tile of workers, and the marks of its clusters.
+fn summary(page: &Page) -> (String, Vec<String>) {
+    let text = page.get("").text;
+    let between = |start: &'static str, end: &'static str| {
+        text.split(start).skip(1).map(move |rest| rest.split(end).next().unwrap().to_owned())
+    };
+    let workers =
+        between("class=\"figure\">", "</span>").nth(1).unwrap().replace("<small>", "").replace("</small>", "");
+    (workers, between("?health=", "\"").collect())
+}
+
+#[test]
+fn what_runs_is_counted_once_and_apart_from_what_is_wanted() {
+    let dir = Dir::new();
+    let (page, prod) = (Page::start(&dir, FLEET), "examples/fleet/prod.yaml");
+    let original = dir.read(prod);
+    assert_eq!(summary(&page), ("6 of 8 ready".into(), vec!["failed".into(), "rolling".into()]));
+    for (old, new, words) in [
+        ("u1.xlarge", "u1.8xlarge", "Machines are replaced."),
+        ("nodeGroups:", "version: v1.34\nnodeGroups:", "runs v1.35.6 · v1.34.9 in the files"),
+        ("  md0:", "  renamed:", "not in the files"),
+        ("diskSize: 50Gi", "diskSize: 50Gi\n    roles: [edge]", "nodeGroups.md0.roles"),
+    ] {
+        dir.write(prod, original.replace(old, new));
+        let marks = ["failed", "rolling", "not%20applied"].map(str::to_owned).to_vec();
+        assert_eq!(summary(&page), ("6 of 8 ready".into(), marks), "{new}");
+        page.get(PROD).is(200, &[words, "5 <small>ready", "20 <small>ready", "What applying the files would do"]);
+        assert!(!page.get("?q=not+applied").is(200, &["kubernetes-prod"]).text.contains("kubernetes-staging"));
+    }
+
+    // The running pool becomes a release of its own, beside its cluster's.
+    dir.write(prod, original.replace("  md0:", "  other:"));
+    dir.write("examples/fleet/md0.yaml", "cluster: prod\nminReplicas: 2\ninstanceType: u1.xlarge\ndiskSize: 50Gi\n");
+    let entry = "  - {release: kubernetes-nodes-prod-md0, namespace: tenant-prod, values: [md0.yaml]}\n";
+    dir.write("examples/fleet/poolctl.yaml", dir.read("examples/fleet/poolctl.yaml") + entry);
+    assert_eq!(summary(&page).0, "6 of 8 ready");
+    page.get("clusters/tenant-prod.kubernetes-nodes-prod-md0").is(200, &["5 <small>ready"]);
+}
+
+#[test]
+fn a_pause_hides_no_trouble_and_a_tile_is_no_search() {
+    let dir = Dir::new();
+    let state = dir.read("examples/fleet/state.yaml");
+    let paused = state
+        .split("---\n")
+        .find(|one| one.contains("kind: MachineDeployment") && one.contains("tenant-staging"))
+        .unwrap();
+    let paused =
+        paused.replace("staging-md0\n", "staging-rolling\n").replacen("\nspec:\n", "\nspec:\n  paused: true\n", 1);
+    dir.write("examples/fleet/state.yaml", format!("{state}---\n{paused}"));
+    let page = Page::start(&dir, FLEET);
+    for health in ["paused", "failed"] {
+        page.get(&format!("?health={health}")).is(200, &["kubernetes-staging", "Insufficient memory"]);
+    }
+    page.get("?q=rolling").is(200, &["kubernetes-staging"]);
+    assert!(!page.get("?health=rolling").is(200, &["kubernetes-prod"]).text.contains("kubernetes-staging"));
+}
+
+#[test]
+fn whatever_groups_lists_is_shown_without_state() {
+    let dir = Dir::new();
+    dir.write("poolctl.yaml", "version: 1\nreleases:\n- {release: own, namespace: demo, chart: examples/chart}\n");
+    for input in ["-f examples/eks-anywhere.yaml", "-c poolctl.yaml"] {
+        let (page, listed) = (Page::start(&dir, input), dir.run(&format!("groups list {input} -o json")).json());
+        let fleet = page.get("?q=no+state").text;
+        let path = fleet.split("/clusters/").nth(1).unwrap().split('"').next().unwrap();
+        let names: Vec<String> = listed["groups"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|group| format!(">{}</a>", group["name"].as_str().unwrap()))
+            .collect();
+        assert!(!names.is_empty());
+        page.get(&format!("clusters/{path}")).is(200, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn an_error_names_its_file_and_spoils_only_its_clusters() {
+    let dir = Dir::new();
+    let (page, staging) = (Page::start(&dir, FLEET), "examples/fleet/clusters/staging.yaml");
+    dir.write(staging, "");
+    assert!(!page.get("").is(200, &["staging.yaml is empty", "kubernetes-staging"]).text.contains("release-name"));
+    page.get(&format!("{PROD}/add")).is(200, &[]);
+    dir.edit("examples/fleet/platform.yaml", "_cluster:", "_cluster: [");
+    page.get("").is(200, &["platform.yaml:"]);
+    dir.edit("examples/fleet/state.yaml", "kind: Machine\n", "kind: [\n");
+    page.get("").is(200, &["cannot be read", "state.yaml:", "6 <small>of 8"]);
+}
+
+#[test]
+fn a_review_claims_no_more_than_is_known() {
+    let dir = Dir::new();
+    let prod = "examples/fleet/prod.yaml";
+    dir.write(prod, dir.read(prod) + "  new: {minReplicas: 3, maxReplicas: 3}\n");
+    let delete = format!("{PROD}/groups/new/delete");
+    Page::start(&dir, "--config examples/fleet/poolctl.yaml").get(&delete).is(200, &["up to 3 removed"]);
+    let page = Page::start(&dir, FLEET);
+    assert!(!page.get(&delete).is(200, &["No machine runs there"]).text.contains("3 removed"));
+    page.get(PROD).is(200, &["nodes, fixed"]);
+    let edit = format!("{PROD}/groups/md0/edit?step=review");
+    page.get(&format!("{edit}&kubelet.kubeReservedCpu=300m")).is(200, &["verdict blocked", "“Node updates”"]);
+    page.get(&format!("{edit}&machine=gn1.xlarge")).is(200, &["is for GPUs"]);
+    dir.edit(prod, "poolctl:", "poolctl:\n  extensions: true");
+    let node = format!("{PROD}/groups/md0/node?step=review&rows=labels&labels.key=a&labels.value=b&name=");
+    page.get(&format!("{node}typo")).is(200, &["has no node typo"]);
+    assert!(!page.get(&format!("{node}kubernetes-prod-md0-x7k2p-4hq8d")).is(200, &[]).text.contains("has no node"));
 }
 
 #[test]

@@ -5,8 +5,9 @@ use poolctl_base::text;
 use poolctl_base::yaml::{Node, diff};
 
 use super::groups::GROUPS;
+use crate::render::profile::Chart;
 use crate::render::profile::model::Target;
-use crate::values::{self, Chart};
+use crate::values;
 
 /// Fails unless `new`, which is read from all the layers with the edit among them, has the values `wanted`.
 pub fn check(new: &Target, wanted: &Node, file: &str) -> Result<()> {
@@ -32,7 +33,9 @@ fn comparable(target: &Target, all: &Node) -> Node {
     if target.chart != Chart::Cluster {
         return whole(all);
     }
-    let groups = all.get(GROUPS).entries().filter(|(_, group)| !group.is_null());
+    let is_any_named = all.get(GROUPS).entries().any(|(_, group)| !group.is_null());
+    let groups = if is_any_named { all.get(GROUPS) } else { &target.profile.defaults.fallback_groups };
+    let groups = groups.entries().filter(|(_, group)| !group.is_null());
     let mut comparable = pruned("", all);
     comparable.set(GROUPS, Node::from_entries(groups.map(|(name, group)| (name, whole(group)))));
     comparable

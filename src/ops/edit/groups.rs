@@ -4,8 +4,9 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::yaml::Node;
 
 use super::{Edit, Settings, exact};
+use crate::render::profile::Chart;
 use crate::render::profile::model::{Release, Target};
-use crate::values::{self, Chart};
+use crate::values;
 
 pub const GROUPS: &str = "nodeGroups";
 pub const DEFAULT_GROUP: &str = "defaultNodeGroup";
@@ -93,10 +94,8 @@ fn check_removable(release: &Release, name: &str) -> Result<()> {
         let message = format!("{name} is the default group, and cannot be removed");
         return refuse(message, "make another group the default first");
     }
-    if let Some((fallback, _)) = defaults.fallback_groups.entries().next()
-        && release.pools.len() == 1
-    {
-        let message = format!("{name} is the only group, and without one the chart makes its own small {fallback}");
+    if defaults.fallback_groups.has(name) && release.pools.len() == 1 {
+        let message = format!("{name} is the only group, and the chart would keep it, with its own small defaults");
         return refuse(message, "add another group first, or scale this one to no nodes");
     }
     let is_application = target.given.resource.as_ref().is_some_and(|resource| resource.is_application);

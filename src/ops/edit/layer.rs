@@ -7,9 +7,10 @@ use poolctl_base::yaml::Node;
 
 use super::exact::{self, is_nothing};
 use super::groups::GROUPS;
+use crate::render::profile::Chart;
 use crate::render::profile::model::Target;
+use crate::values;
 use crate::values::edit::{Editor, is_commented};
-use crate::values::{self, Chart};
 
 /// Follows a key that was empty before an edit filled it. It says what stood there, so that it can be put back.
 const WAS: &str = ": # poolctl: was ";

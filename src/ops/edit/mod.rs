@@ -26,7 +26,8 @@ use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
 use poolctl_planner::Action;
-use poolctl_planner::k8s::Objects;
+use poolctl_planner::k8s::state::State;
+use poolctl_planner::k8s::{DEPLOYMENT, Objects};
 pub use settings::{Label, Scale, Settings};
 
 use super::gate::Gate;
@@ -35,7 +36,7 @@ use super::redacted;
 use super::render::Loaded;
 use crate::ops::plan::{self, Plan, PlanRow};
 use crate::render::profile::model::input::group::Group;
-use crate::render::profile::model::{Release, Scope, Target};
+use crate::render::profile::model::{self, Release, Scope, Target};
 use crate::render::secrets::SecretValues;
 use crate::sources::disk::{self, Disk};
 use crate::sources::write::{self, Change};
@@ -123,7 +124,15 @@ pub fn preview(request: &Request, warnings: &mut Warnings) -> Result<Preview> {
     let new = target(input, &sources, warnings)?;
     exact::check(&new, &wanted, &source.name)?;
     let new = Release::read(new, &old.state, Scope::Pools, warnings)?;
-    let plan = plan_between(&old, &new)?;
+    let fallback = model::fallback_warning();
+    let is_told = warnings.iter().any(|warning| warning.message == fallback.message);
+    if new.target.has_fallback_groups && new.pools.iter().any(|pool| release.pool(&pool.name).is_err()) && !is_told {
+        warnings.push(fallback);
+    }
+    let mut plan = plan_between(&old, &new)?;
+    if input.state.is_given() && !old.state.is_blank {
+        plan = without_absent_machines(plan, &old.state);
+    }
     if editor.text() != source.text && !matches!(request.edit, Edit::SetNode { .. }) {
         warnings.extend(doubt(&editor, &new, name, &plan.rows));
     }
@@ -229,6 +238,16 @@ fn doubt(editor: &Editor, release: &Release, name: &str, pools: &[PlanRow]) -> O
     let help = is_unused.then_some("where a group has both `resources`, its instance type is not used");
     let changes_nothing = pools.iter().all(|pool| pool.action() == Action::None);
     changes_nothing.then(|| Diagnostic::warning("this edit changes no rendered object").maybe_help(help))
+}
+
+/// A group that was never applied has no machines to lose.
+fn without_absent_machines(mut plan: Plan, state: &State) -> Plan {
+    for row in &mut plan.rows {
+        if row.id.kind == DEPLOYMENT.kind && state.objects.find(DEPLOYMENT, &row.id.namespace, &row.id.name).is_none() {
+            row.found.machines.removed = 0;
+        }
+    }
+    Plan::of(plan.rows, state)
 }
 
 fn plan_between(old: &Loaded, new: &Release) -> Result<Plan> {

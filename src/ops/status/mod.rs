@@ -14,7 +14,7 @@ use poolctl_planner::k8s::state::State;
 use poolctl_planner::status::{self, Moment, PoolStatus, Problem};
 pub use scope::{Pools, Scope};
 
-use super::input::{Input, Site};
+use super::input::Input;
 use super::plan::{self, Discovered, Old};
 use crate::sources::kubectl;
 use crate::sources::live::StateSource;
@@ -125,18 +125,7 @@ impl Subject {
 }
 
 impl Sighting {
-    /// Reads what the releases of `site` run on.
-    pub fn of(site: &Site, patience: Duration) -> Result<Self> {
-        let needs = || {
-            let mut needs = Needs::of(&site.targets.built_in);
-            site.targets.charted.iter().for_each(|release| needs.add_namespace(&release.namespace));
-            needs.add_objects(&site.objects, site.input.overrides.usual_namespace());
-            needs
-        };
-        Self::read(&site.input, needs, patience)
-    }
-
-    fn read(input: &Input, needs: impl FnOnce() -> Needs, patience: Duration) -> Result<Self> {
+    pub fn read(input: &Input, needs: impl FnOnce() -> Needs, patience: Duration) -> Result<Self> {
         Ok(Self::new(input.state.read(|| needs().for_status())?, &input.state, input, patience))
     }
 

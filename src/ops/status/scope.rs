@@ -2,20 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use poolctl_base::diagnostic::Result;
-use poolctl_base::source::{Source, SourceKind};
-use poolctl_chart::Chance;
 use poolctl_planner::OwnerId;
 use poolctl_planner::k8s::state::State;
-use poolctl_planner::k8s::{self, CLUSTER, Object, Objects};
+use poolctl_planner::k8s::{CLUSTER, Object, Objects};
 use poolctl_planner::status::PoolStatus;
 
 use super::Sighting;
 use crate::ops::plan::{Rendering, Renders};
-use crate::render::chart;
-use crate::render::profile::model::Release;
-use crate::render::profile::{Engine, Printer};
-use crate::sources::charts::Lookups;
 
 /// The machine owners of a management cluster, in the order of their names.
 #[derive(Default)]
@@ -66,20 +59,6 @@ impl Scope {
             Some(name) => Self::new(name, &release.id.namespace, objects, &renders.state),
             None => Self::new("", &renders.namespace, objects, &renders.state),
         }
-    }
-
-    pub fn of_chart(release: &chart::ChartRelease, lookups: &Lookups<'_>, state: &State) -> Result<Self> {
-        let mut rendered = Vec::new();
-        for document in release.render(lookups, Chance::Real)?.documents.iter().filter(|document| !document.is_hook()) {
-            let objects = k8s::documents(&Source::new(document.path(), document.text(), SourceKind::Objects))?;
-            rendered.extend(objects.into_iter().filter(Object::is_of_cluster_api));
-        }
-        Ok(Self::new(&release.name, &release.namespace, rendered, state))
-    }
-
-    pub fn of_release(release: &Release, engine: &Engine, state: &State) -> Result<Self> {
-        let rendered = k8s::parse_all(&Printer::new(engine, release)?.current()?)?;
-        Ok(Self::new(release.name(), release.namespace(), rendered, state))
     }
 
     /// Each owner that it renders, and those that it installed earlier or that its Clusters have besides.

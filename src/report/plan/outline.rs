@@ -25,12 +25,19 @@ struct Step {
 }
 
 impl View<'_> {
-    pub fn outline(&self) -> Outline {
+    /// Without state, a count of machines is the most that there can be.
+    pub fn outline(&self, has_state: bool) -> Outline {
         let mut rows = Vec::new();
         for (title, pool) in self.titled_rows() {
             let steps = reasons(pool, self.verbose).into_iter().map(|(action, lines)| Step { action, lines });
             rows.push(Row { title, steps: steps.collect() });
         }
-        Outline { rows, totals: totals::lines(&self.plan.totals).into_iter().chain(self.shortfalls()).collect() }
+        let mut totals = totals::lines(&self.plan.totals);
+        let removed = self.plan.totals.machines.removed;
+        if removed > 0 && !has_state {
+            totals[0] = totals[0].replace(&format!(" {removed} removed"), &format!(" up to {removed} removed"));
+        }
+        totals.extend(self.shortfalls());
+        Outline { rows, totals }
     }
 }

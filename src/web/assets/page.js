@@ -85,7 +85,8 @@ form?.addEventListener("submit", () => {
 const search = /** @type {HTMLInputElement | null} */ (document.getElementById("search"));
 let searchTimer = 0;
 search?.addEventListener("input", () => {
-  history.replaceState(null, "", search.value ? `?q=${encodeURIComponent(search.value)}` : location.pathname);
+  address.searchParams.set("q", search.value);
+  history.replaceState(null, "", address);
   clearTimeout(searchTimer);
   searchTimer = setTimeout(refresh, 120);
 });

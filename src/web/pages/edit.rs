@@ -59,7 +59,7 @@ pub fn answer(visit: &Visit<'_>, cluster: &Cluster, group: &str, task: Task) -> 
     }
 
     let fault = visit.reading.config_error.clone().or(cluster.editable().err());
-    let release = match (cluster.release.as_deref(), &fault) {
+    let release = match (cluster.release(), &fault) {
         (Some(release), None) => release,
         // What was typed is shown again beside the error, and can be sent once the file is mended.
         (Some(release), Some(_)) if sent.find("was").is_some() => release,
@@ -163,7 +163,7 @@ impl Editing<'_> {
         }
         preview.save(&lock)?;
         *last_save = Some(preview);
-        self.visit.app.store.forget();
+        self.visit.app.store.forget(&request.input.values.files);
         Ok(saved(self.visit, self.cluster, self.group, self.task))
     }
 
@@ -206,7 +206,7 @@ impl Editing<'_> {
         let own = context! {
             form => self.form.pack(),
             fingerprint => preview.fingerprint(),
-            plan => plan::view(&preview.plan),
+            plan => plan::view(&preview.plan, self.cluster.seen.is_some()),
             file => preview.file().name.as_str(),
             diff => Serde(preview.diff().lines().skip(2).collect::<Vec<_>>()),
             needs_confirmation => preview.endangers_machines(),

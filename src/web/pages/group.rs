@@ -26,11 +26,10 @@ struct NodeRow<'a> {
 }
 
 pub fn show(visit: &Visit<'_>, cluster: &Cluster, name: &str) -> Reply {
-    let pools = cluster.pools();
-    let Some(pool) = pools.iter().find(|pool| pool.name() == name) else {
+    let Some(pool) = cluster.pools.iter().find(|pool| pool.name() == name) else {
         return visit.not_found("This cluster has no such group. It may have been removed.");
     };
-    let release = cluster.release.as_deref();
+    let release = cluster.release();
     let mut own_settings =
         release.and_then(|release| release.pool(name).ok()).map(|pool| pool.nodes.clone()).unwrap_or_default();
     let mut rows = Vec::new();

@@ -4,11 +4,10 @@ pub mod cluster;
 pub mod edit;
 pub mod fleet;
 pub mod group;
+mod health;
 mod plan;
 mod pool;
 pub mod sync;
-
-use std::time::{Duration, SystemTime};
 
 use hyper::StatusCode;
 use minijinja::value::Serde;
@@ -23,9 +22,6 @@ use super::store::Reading;
 use crate::ops::overview::Cluster;
 use crate::report;
 
-/// A live cluster that was last read longer ago than this is not answering, even if kubectl has not said so.
-const SILENCE: Duration = Duration::from_secs(90);
-
 /// One request, and what is known as it is answered.
 pub struct Visit<'a> {
     pub app: &'a App,
@@ -39,7 +35,16 @@ struct Freshness {
     is_live: bool,
     /// Of the oldest context; none if nothing has been read.
     age: Option<String>,
-    is_lost: bool,
+    lost: Vec<Lost>,
+    is_all_lost: bool,
+}
+
+/// A management cluster that does not answer, or a saved state that cannot be read.
+#[derive(Serialize)]
+struct Lost {
+    context: Option<String>,
+    /// Of what is shown of it; none if nothing has been read.
+    age: Option<String>,
     errors: Vec<String>,
 }
 
@@ -51,11 +56,10 @@ fn quoted(found: &[Diagnostic]) -> Vec<String> {
 }
 
 impl Visit<'_> {
-    /// The template `name`, with `own` and with what every page has.
-    fn page(&self, name: &str, own: Value) -> Reply {
+    /// The template `name`, with `own` and with what every page has. A page of one cluster tells only of its state.
+    fn page(&self, name: &str, cluster: Option<&Cluster>, own: Value) -> Reply {
         let config_errors = self.reading.config_error.as_ref().map(|error| quoted(&error.0));
-        let shared =
-            context! { state => Serde(self.freshness()), config_errors => Serde(config_errors), page => name, ..own };
+        let shared = context! { state => Serde(self.freshness(cluster)), config_errors => Serde(config_errors), page => name, ..own };
         self.app.templates.render(name, shared)
     }
 
@@ -70,39 +74,37 @@ impl Visit<'_> {
             can_edit => !self.app.setup.is_read_only && self.reading.config_error.is_none() && cluster.editable().is_ok(),
             can_sync => self.app.setup.workload_of(cluster, &self.reading.overview).is_some(),
         };
-        self.page(name, context! { cluster => about, done => self.request.query.get("done"), ..own })
+        self.page(name, Some(cluster), context! { cluster => about, done => self.request.query.get("done"), ..own })
     }
 
     fn path_of(&self, cluster: &Cluster) -> String {
         format!("{}/clusters/{}", self.app.access.root(), http::encode(&cluster.id))
     }
 
-    fn freshness(&self) -> Option<Freshness> {
+    fn freshness(&self, cluster: Option<&Cluster>) -> Option<Freshness> {
         let source = &self.app.setup.input.state;
-        if !source.is_given() {
-            return None;
+        let all = self.reading.connections.iter();
+        let shown: Vec<_> = all.filter(|(context, _)| cluster.is_none_or(|one| one.context == **context)).collect();
+        let mut lost = Vec::new();
+        for (context, connection) in shown.iter().filter(|(_, connection)| connection.is_lost()) {
+            let errors = connection.error.as_ref().map(|error| quoted(&error.0)).unwrap_or_default();
+            lost.push(Lost { context: (*context).clone(), age: connection.age().map(report::status::age), errors });
         }
-        let oldest = self.reading.sightings.values().map(|sighting| sighting.time).min();
-        let age = oldest.map(|time| SystemTime::now().duration_since(time).unwrap_or_default());
-        let mut errors = Vec::new();
-        for (context, error) in &self.reading.state_errors {
-            errors.push(context.as_ref().map_or(error.to_string(), |context| format!("{context}: {error}")));
-        }
-        let is_silent = source.live && age.is_some_and(|age| age > SILENCE);
-        Some(Freshness {
+        source.is_given().then(|| Freshness {
             is_live: source.live,
-            age: age.map(report::status::age),
-            is_lost: is_silent || !errors.is_empty(),
-            errors,
+            age: shown.iter().filter_map(|(_, connection)| connection.age()).max().map(report::status::age),
+            is_all_lost: lost.len() == shown.len(),
+            lost,
         })
     }
 
     fn notice(&self, status: StatusCode, title: &str, words: &str, found: &[Diagnostic]) -> Reply {
-        self.page("notice.html", context! { title, words, details => Serde(quoted(found)) }).with_status(status)
+        self.page("notice.html", None, context! { title, words, details => Serde(quoted(found)) }).with_status(status)
     }
 
     pub fn not_found(&self, words: &str) -> Reply {
-        self.notice(StatusCode::NOT_FOUND, "Not found", words, &[])
+        let found = self.reading.config_error.as_ref().map_or(&[][..], |error| &error.0);
+        self.notice(StatusCode::NOT_FOUND, "Not found", words, found)
     }
 
     pub fn read_only(&self) -> Reply {

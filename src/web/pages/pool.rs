@@ -3,6 +3,7 @@
 use poolctl_planner::status::{Counts, MachineStatus, PoolStatus, Stage, Trouble};
 use serde::Serialize;
 
+use super::health::{Badge, Mark};
 use crate::ops::groups::Group;
 use crate::ops::overview::Pool;
 use crate::report::problems::{self, Words};
@@ -13,6 +14,7 @@ pub struct PoolView<'a> {
     name: &'a str,
     group: Option<&'a Group>,
     taints: Vec<String>,
+    badges: Vec<Badge>,
     status: Option<StatusView<'a>>,
 }
 
@@ -20,8 +22,8 @@ pub struct PoolView<'a> {
 #[derive(Serialize)]
 struct StatusView<'a> {
     kind: &'a str,
-    /// A phase, or `absent`.
-    health: &'static str,
+    /// The cluster does not have it.
+    is_absent: bool,
     version: &'a str,
     counts: Counts,
     problems: Vec<Words>,
@@ -43,8 +45,11 @@ struct Segment {
 impl<'a> PoolView<'a> {
     pub fn of(pool: &'a Pool, context: Option<&str>) -> Self {
         let (group, status) = (pool.group.as_ref(), pool.status.as_ref());
+        let phase = pool.running().map(|status| Mark::of_phase(status.phase));
+        let unapplied = (pool.has(Trouble::Absent) || pool.has(Trouble::NotApplied)).then_some(Mark::Unapplied);
         Self {
             name: pool.name(),
+            badges: phase.into_iter().chain(unapplied).map(Badge::from).collect(),
             group,
             taints: group.iter().flat_map(|group| &group.taints).map(ToString::to_string).collect(),
             status: status.map(|status| StatusView::of(status, context)),
@@ -54,11 +59,10 @@ impl<'a> PoolView<'a> {
 
 impl<'a> StatusView<'a> {
     fn of(status: &'a PoolStatus, context: Option<&str>) -> Self {
-        let is_absent = status.problems.iter().any(|problem| problem.trouble == Trouble::Absent);
         let counts = status.counts;
         Self {
             kind: &status.id.kind,
-            health: if is_absent { "absent" } else { status.phase.word() },
+            is_absent: status.problems.iter().any(|problem| problem.trouble == Trouble::Absent),
             version: &status.version,
             counts,
             problems: status.problems.iter().map(|problem| problems::words(problem, context)).collect(),
@@ -93,7 +97,7 @@ fn parts(status: &PoolStatus) -> Vec<Segment> {
         _ => 0,
     };
     let (mut parts, mut start) = (Vec::new(), 0);
-    for sort in ["ready", "provisioning", "unready", "failed", "outdated", "deleting"] {
+    for sort in ["ready", "outdated", "provisioning", "unready", "failed", "deleting"] {
         let count = count_of(sort);
         if count > 0 {
             parts.push(Segment { sort, count, start });

@@ -113,6 +113,28 @@ impl Browser {
         self.leave(|| drop(self.call(&format!("{}/value", self.element(selector)), json!({"text": "\u{e007}"}))));
     }
 
+    /// Presses the browser's Back.
+    pub fn back(&self) {
+        self.call("/back", json!({}));
+    }
+
+    /// Clicks a button twice, on a line so slow that both clicks are sent.
+    pub fn click_twice(&self, selector: &str) {
+        let slow = json!({"offline": false, "latency": 150, "downloadThroughput": -1, "uploadThroughput": -1});
+        self.devtools("Network.enable", json!({}));
+        self.devtools("Network.emulateNetworkConditions", slow);
+        let script = format!(
+            "for (const wait of [0, 100]) setTimeout(() => document.querySelector({selector:?}).click(), wait)"
+        );
+        self.leave(|| drop(self.script(&script)));
+        self.devtools("Network.disable", json!({}));
+    }
+
+    #[track_caller]
+    pub fn value(&self, selector: &str) -> Value {
+        self.script(&format!("return document.querySelector({selector:?}).value"))
+    }
+
     fn leave(&self, act: impl FnOnce()) {
         self.script("window.isOld = true");
         act();
@@ -128,7 +150,9 @@ impl Browser {
     }
 
     pub fn text(&self) -> String {
-        self.script("return document.body.innerText").as_str().unwrap().to_owned()
+        // A page that is loading anew has none.
+        let answer = self.try_call("/execute/sync", json!({"script": "return document.body.innerText", "args": []}));
+        answer.unwrap_or_default().as_str().unwrap_or_default().to_owned()
     }
 
     /// Waits until the page shows `words`.

@@ -1,6 +1,8 @@
 //! The page, as someone with a browser uses it. After each save, the file is checked.
 
 mod driver;
+mod forms;
+mod running;
 
 use driver::Browser;
 use serde_json::{Value, json};
@@ -51,20 +53,31 @@ fn the_fleet_leads_to_a_roll_and_follows_the_files() {
     browser.inspect("group");
 
     let prod = "examples/fleet/prod.yaml";
+    dir.edit(prod, "poolctl:", "poolctl:\n  extensions: true");
+    browser.shows("Give a node labels and taints");
+    dir.edit(prod, "  md0:", "  other:");
+    browser.shows("Not found");
+    dir.edit(prod, "  other:", "  md0:");
+    browser.shows("Give a node labels and taints");
+    browser.follow("kubernetes-prod");
     dir.edit(prod, "maxReplicas: 10", "maxReplicas: many");
     browser.shows("A file has an error");
     browser.inspect("broken");
     dir.edit(prod, "maxReplicas: many", "maxReplicas: 12");
     browser.shows("2–12 nodes");
-    browser.shows("does not have these values yet");
+    browser.shows("What applying the files would do");
+    browser.inspect("pending");
+    browser.script("getSelection().selectAllChildren(document.querySelector('h1'))");
+    browser.shows("Paused while text is selected");
+    browser.script("getSelection().empty()");
     assert!(!browser.text().contains("A file has an error"));
 
     browser.follow("Edit md0");
     browser.click("option[value='u1.2xlarge']");
-    browser.fill("#disk", "big");
+    browser.fill("#diskSize", "big");
     browser.follow(REVIEW);
     assert_mistake(&browser, "big", "quantity");
-    browser.fill("#disk", "80Gi");
+    browser.fill("#diskSize", "80Gi");
     browser.follow(REVIEW);
     browser.shows("Machines are replaced.");
     browser.shows("+    diskSize: 80Gi");
@@ -96,9 +109,8 @@ fn a_group_is_added_edited_scaled_and_deleted_with_mistakes_on_the_way() {
     browser.fill("#max", "lots");
     browser.enter("#max");
     assert_mistake(&browser, "lots", "whole number");
-    browser.fill("#max", "20");
-    browser.follow(REVIEW);
     assert_mistake(&browser, "db", "exists already");
+    browser.fill("#max", "20");
     browser.fill("#name", "batch");
     browser.fill("[name='labels.key']", "workload");
     browser.fill("[name='labels.value']", "batch");
@@ -138,7 +150,7 @@ fn a_group_is_added_edited_scaled_and_deleted_with_mistakes_on_the_way() {
     browser.follow("Scale batch");
     browser.fill("#min", "30");
     browser.follow(REVIEW);
-    assert_mistake(&browser, "30", "above maxReplicas");
+    assert_mistake(&browser, "30", "above “Maximum nodes”");
     browser.click("[value='fixed']");
     browser.fill("#replicas", "25");
     browser.inspect("scale");
@@ -192,8 +204,8 @@ fn one_nodes_labels_and_taints_reach_the_file_and_then_the_node() {
     // Only the flag leads to the server.
     dir.sh("kubectl create -f node.json && mv kubeconfig workload && touch kubeconfig").ok();
     let node = || dir.sh("kubectl --kubeconfig workload get node db-1.example -o json").json();
-    let (page, original) =
-        (Page::start(&dir, &format!("-f {VSPHERE} --workload-kubeconfig workload")), dir.read(VSPHERE));
+    dir.write("poolctl.yaml", format!("version: 1\nreleases:\n- values: [{VSPHERE}]\n"));
+    let (page, original) = (Page::start(&dir, "--workload-kubeconfig workload"), dir.read(VSPHERE));
     let browser = Browser::start(&dir);
     browser.open(&format!("{}clusters/clusters.prod/groups/db", page.address));
 
@@ -225,8 +237,30 @@ fn one_nodes_labels_and_taints_reach_the_file_and_then_the_node() {
     assert_eq!(node()["metadata"]["labels"]["tier"], Value::Null);
     browser.fill("#confirm", "prod");
     browser.follow("Apply to 1 node");
-    browser.shows("1 node in sync");
+    browser.shows("Applied.");
     assert!(eventually(|| node()["metadata"]["labels"]["tier"] == "first"));
+
+    // A label that the Node has already is recorded, and so can be removed later.
+    dir.sh("kubectl --kubeconfig workload label node db-1.example joined=x").ok();
+    let sync = format!("{}clusters/clusters.prod/sync?done=synced", page.address);
+    for (old, new, words) in [
+        ("tier: db", "joined: x\n      tier: db", "record which"),
+        ("joined: x\n      tier: db", "tier: db", "remove label joined=x"),
+    ] {
+        dir.edit(VSPHERE, old, new);
+        browser.open(&sync);
+        browser.shows(words);
+        assert!(!browser.text().contains("Applied."));
+        dir.edit("poolctl.yaml", "releases:", "release:");
+        let before = node();
+        browser.follow("Apply to 1 node");
+        browser.shows("Nothing is applied");
+        assert_eq!(node(), before);
+        dir.edit("poolctl.yaml", "release:", "releases:");
+        browser.shows(words);
+        browser.follow("Apply to 1 node");
+    }
+    assert_eq!(node()["metadata"]["labels"]["joined"], Value::Null);
 
     browser.open(&format!("{}clusters/clusters.prod/groups/db", page.address));
     browser.follow("Edit the labels and taints of db-1.example");

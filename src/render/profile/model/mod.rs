@@ -30,7 +30,7 @@ pub use autoscaler::Autoscaler;
 pub use control_plane::ControlPlane;
 pub use derive::{PoolValues, spelled_group};
 pub use labels::{NodeSettings, Taint};
-pub use parts::Scope;
+pub use parts::{Scope, fallback_warning};
 pub use pool::Pool;
 pub use release::Release;
 pub use target::{Overrides, Target};

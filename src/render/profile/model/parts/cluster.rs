@@ -15,7 +15,7 @@ use crate::render::profile::model::pool::Pool;
 use crate::render::profile::model::reader::{At, Place, Reader};
 
 /// For values that lose their last group.
-fn fallback_warning() -> Diagnostic {
+pub fn fallback_warning() -> Diagnostic {
     Diagnostic::warning("no group is left, so the chart's default group md0 returns")
         .help("for a cluster without workers, keep a group with maxReplicas: 0")
 }

@@ -3,6 +3,7 @@
 mod cluster;
 mod pool;
 
+pub use cluster::fallback_warning;
 use poolctl_base::diagnostic::Severity;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};

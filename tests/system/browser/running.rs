@@ -1,0 +1,90 @@
+//! The page on repositories, on what real controllers left, and on clusters that do not answer.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+
+use serde_json::{Value, json};
+
+use super::driver::Browser;
+use crate::support::page::Page;
+use crate::support::{Dir, objects, required};
+
+#[test]
+fn a_broken_overlay_spoils_only_its_cluster_until_it_is_mended() {
+    let dir = Dir::new();
+    dir.sh("git init -q").ok();
+    let (page, overlay) = (Page::start(&dir, "-k examples/flux/management"), "examples/flux/overlays/prod/larger.yaml");
+    let browser = Browser::start(&dir);
+    browser.open(&format!("{}clusters/tenant-prod.kubernetes-shop", page.address));
+    dir.edit(overlay, "nodeGroups:", "nodeGroups: [");
+    browser.shows("A file has an error");
+    browser.shows("u1.xlarge");
+    assert!(!page.get("clusters/tenant-staging.kubernetes-shop").is(200, &["web"]).text.contains("has an error"));
+    dir.edit(overlay, "nodeGroups: [", "nodeGroups:");
+    dir.edit(overlay, "u1.xlarge", "u1.2xlarge");
+    browser.shows("u1.2xlarge");
+    assert!(!browser.text().contains("A file has an error"));
+}
+
+#[test]
+fn control_planes_and_topologies_are_shown_as_controllers_left_them() {
+    let (dir, records) = (Dir::new(), required("POOLCTL_REFERENCE").join("observed/v1.13.4.jsonl.gz"));
+    let lines = BufReader::new(flate2::read::MultiGzDecoder::new(std::fs::File::open(records).unwrap())).lines();
+    let records: Vec<Value> = lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+    let browser = Browser::start(&dir);
+    dir.write("lab/kustomization.yaml", "resources: [lab.yaml]\n");
+    for (name, is_pending) in [("nothing", false), ("topology-nothing", false), ("topology-patch-version", true)] {
+        let record = records.iter().find(|record| record["name"] == name).unwrap();
+        dir.write("lab/lab.yaml", record["new"].as_str().unwrap());
+        dir.write("state.json", json!({"kind": "List", "items": record["stateBefore"]}).to_string());
+        let page = Page::start(&dir, "-k lab --state state.json");
+        let workers =
+            record["machines"].as_object().unwrap().iter().filter(|(name, _)| !name.ends_with("control-plane"));
+        let workers: u64 = workers.map(|(_, machines)| machines["before"].as_u64().unwrap()).sum();
+        browser.open(&page.address);
+        browser.shows(&format!("{workers} of {workers} ready"));
+        assert_eq!(browser.text().contains("not applied"), is_pending, "{name}: {}", browser.text());
+        browser.follow("lab");
+        browser.shows("control plane");
+        assert_eq!(browser.text().contains("Machines are replaced."), is_pending, "{name}: {}", browser.text());
+        if is_pending {
+            browser.inspect("topology");
+        }
+    }
+}
+
+#[test]
+fn a_cluster_that_hangs_is_named_and_holds_up_no_other() {
+    let (dir, _server) = crate::cluster();
+    // It takes connections, and never answers.
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = silent.local_addr().unwrap();
+    dir.sh(&format!(
+        "kubectl config set-cluster far --server http://{address} && kubectl config set-context far --cluster far \
+         && kubectl config view --context far --minify > workload && kubectl create namespace tenant-prod"
+    ))
+    .ok();
+    dir.edit("examples/fleet/poolctl.yaml", "prod.yaml]", "prod.yaml]\n    context: test");
+    dir.edit("examples/fleet/poolctl.yaml", "*.yaml", "*.yaml\n    context: far");
+    dir.edit("examples/fleet/prod.yaml", "poolctl:", "poolctl:\n  extensions: true");
+    let page =
+        Page::start(&dir, "-c examples/fleet/poolctl.yaml --live --workload-kubeconfig kubernetes-prod=workload");
+    let browser = Browser::start(&dir);
+    browser.open(&page.address);
+    browser.shows("The context far cannot be reached.");
+    browser.shows("Partly connected");
+
+    let deployment = objects(&dir.read("examples/fleet/state.yaml")).remove(0);
+    dir.write("deployment.json", deployment.to_string());
+    dir.sh("kubectl create -f deployment.json").ok();
+    browser.shows("0 of 6 ready");
+    browser.inspect("silent");
+    browser.follow("kubernetes-prod");
+    assert!(!browser.text().contains("cannot be reached"));
+
+    // The driver takes no command while a page loads, so the page itself keeps what it said meanwhile.
+    let script = "document.querySelector('[data-waits]').click(); sessionStorage.said = document.body.innerText";
+    browser.script(script);
+    browser.shows("kubectl has not answered");
+    assert!(browser.script("return sessionStorage.said").as_str().unwrap().contains("Reading the Nodes"));
+}
