@@ -12,6 +12,7 @@ use crate::render::profile::model::Overrides;
 use crate::sources::files::ValuesInput;
 use crate::sources::fleet::CONFIG;
 use crate::sources::gitops::ChartSources;
+use crate::sources::unrelated::{Unrelated, UnrelatedRule};
 use crate::values::{SetFlag, SetKind};
 
 /// The flags that give a release its values.
@@ -45,6 +46,9 @@ pub struct ValuesArgs {
     /// Set one of Flux's ${NAME} variables
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable)]
     variables: Vec<(String, Node)>,
+    /// Say that a chart, an API group or a path makes no machines: chart=redis, group=*.example.org, path=apps/**
+    #[arg(long, value_name = "KEY=GLOB", value_parser = UnrelatedRule::parse)]
+    unrelated: Vec<UnrelatedRule>,
     /// Make warnings errors
     #[arg(long)]
     strict: bool,
@@ -100,9 +104,13 @@ impl ValuesArgs {
             ..Overrides::default()
         };
         let files = self.files.iter().filter(|name| !name.is_empty()).map(PathBuf::from).collect();
-        let chart_sources = ChartSources { profile: self.profile.clone(), ..ChartSources::default() };
+        let chart_sources = ChartSources {
+            profile: self.profile.clone(),
+            unrelated: Unrelated(self.unrelated.clone()),
+            ..ChartSources::default()
+        };
         let variables = self.variables.iter().cloned().collect();
-        let values = ValuesInput { files, flags: self.flags(), folders: Vec::new(), variables, chart_sources };
+        let values = ValuesInput { files, flags: self.flags(), variables, chart_sources, ..ValuesInput::default() };
         Input { values, overrides, is_namespace_from_helm, ..Input::default() }
     }
 

@@ -6,6 +6,7 @@ mod cluster;
 mod commands;
 pub mod help;
 mod progress;
+mod trimmed;
 mod ui;
 mod verdict;
 

@@ -36,7 +36,7 @@ fn action_parser() -> impl TypedValueParser<Value = Action> {
 #[command(group = clap::ArgGroup::new("gate").args(["deny", "max_replaced"]).multiple(true))]
 pub struct GateArgs {
     /// Exit 1 if a row has one of these actions; roll, delete and shrink deny unknown too
-    #[arg(long, value_name = "ACTIONS", value_delimiter = ',', value_parser = action_parser())]
+    #[arg(long, value_name = "ACTIONS", value_delimiter = ',', value_parser = super::trimmed::Trimmed(action_parser()))]
     deny: Vec<Action>,
     /// Exit 1 if more machines than this are replaced in all
     #[arg(long, value_name = "N")]
@@ -62,7 +62,7 @@ pub struct VerdictArgs {
     output: RichFormat,
     /// Show every changed field
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
     /// Leave out the rows in which nothing changes
     #[arg(long)]
     changed_only: bool,

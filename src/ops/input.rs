@@ -105,7 +105,7 @@ impl Input {
         if let Some(missing) = self.values.folders.iter().find(|folder| !folder.is_dir()) {
             return Err(disk::failure("build", missing, "there is no such folder"));
         }
-        let mut inventory = self.values.inventory(sources, &Disk::Working, &lookups.of(&None), warnings)?;
+        let mut inventory = self.values.inventory(sources, &Disk::Working, lookups.of(&None), warnings)?;
         let selection = inventory.selection(&self.overrides);
         let absence = inventory.check_has(selection, "the input").err();
         inventory.select(selection);
@@ -186,7 +186,9 @@ impl Input {
     }
 
     pub fn charts(&self) -> Charts {
-        Charts::new(self.chart_options.clone())
+        let given = &self.values.chart_sources;
+        let fleet = self.config.as_deref().and_then(|config| Fleet::open(config).ok());
+        Charts::new(self.chart_options.clone(), fleet.map_or_else(|| given.clone(), |fleet| fleet.chart_sources(given)))
     }
 
     /// Those who can read all the files that it names.

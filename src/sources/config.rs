@@ -6,12 +6,15 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Severity};
 use poolctl_base::source::Source;
 use poolctl_base::yaml::{self, Node};
+use poolctl_chart::HelmVersion;
 
 use crate::render::profile::catalog;
 use crate::render::profile::model::Overrides;
 use crate::render::profile::model::input::scalars::Count;
 use crate::render::profile::model::input::{ALL, List, Table, items, section};
 use crate::render::profile::model::reader::{At, Place, Reader};
+
+use super::unrelated::UnrelatedRule;
 
 section! {
     pub struct File {
@@ -23,6 +26,10 @@ section! {
         "charts" charts: Table<String> = ALL,
         /// Objects of charts that `generate` leaves out, as `Kind/name` with `*` for any text.
         "exclude" exclude: List<String> = ALL,
+        /// What can make no machines, so that a change to it stops no gate.
+        "unrelated" unrelated: List<Table<String>> = ALL,
+        /// The version of Helm that deploys the releases.
+        "helm" helm: Node = ALL,
         /// What to render.
         "releases" releases: List<Entry> = ALL,
     }
@@ -46,6 +53,8 @@ section! {
         "kustomize" kustomize: String = ALL,
         /// The kubeconfig context of its management cluster.
         "context" context: String = ALL,
+        /// The version of Helm that deploys it.
+        "helm" helm: Node = ALL,
         /// The values of Flux's variables.
         "vars" vars: Table<Node> = ALL,
     }
@@ -56,12 +65,18 @@ pub struct Config {
     pub output: String,
     pub charts: BTreeMap<String, String>,
     pub exclude: Vec<String>,
+    pub unrelated: Vec<UnrelatedRule>,
+    pub helm: Option<HelmVersion>,
     pub entries: List<Entry>,
 }
 
 impl Entry {
     pub fn variables(&self) -> impl Iterator<Item = (&String, &Node)> {
         self.vars.iter().flat_map(|vars| vars.iter()).map(|(name, value)| (name, &value.value))
+    }
+
+    pub fn helm(&self) -> Option<HelmVersion> {
+        yaml::go::print(self.helm.as_deref()?).parse().ok()
     }
 
     pub fn overrides(&self) -> Overrides {
@@ -111,6 +126,8 @@ pub fn parse(source: &Arc<Source>) -> Result<Config> {
                 .map(|(name, path)| (name.clone(), path.value.clone()))
                 .collect(),
             exclude: items(&file.exclude).iter().map(|pattern| pattern.value.clone()).collect(),
+            unrelated: items(&file.unrelated).iter().filter_map(|rule| unrelated_rule(rule, &mut reader)).collect(),
+            helm: file.helm.as_ref().and_then(|given| check_helm(given, &mut reader)),
             entries: entries.value.clone(),
         })
     });
@@ -126,7 +143,25 @@ pub fn parse(source: &Arc<Source>) -> Result<Config> {
     diagnostic::none(errors).and(config)
 }
 
+fn unrelated_rule(rule: &At<Table<String>>, reader: &mut Reader<'_>) -> Option<UnrelatedRule> {
+    let read = match Vec::from_iter(rule.iter())[..] {
+        [(key, pattern)] => UnrelatedRule::new(key, pattern),
+        _ => Err("each item has one of chart, group and path".to_owned()),
+    };
+    read.map_err(|problem| reader.note(rule.place.error(problem))).ok()
+}
+
+fn check_helm(given: &At<Node>, reader: &mut Reader<'_>) -> Option<HelmVersion> {
+    yaml::go::print(given)
+        .parse::<HelmVersion>()
+        .map_err(|problem| reader.note(given.place.error(problem.to_string())))
+        .ok()
+}
+
 fn check(entry: &At<Entry>, reader: &mut Reader<'_>) {
+    if let Some(given) = &entry.helm {
+        check_helm(given, reader);
+    }
     if let (Some(release), Some(_)) = (&entry.release, &entry.each) {
         reader
             .note(release.place.error("files found by `each` name their own release").help("keep `release` or `each`"));

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
 use poolctl_base::source::{Source, SourceKind};
-use poolctl_base::{encoding, limits};
+use poolctl_base::{encoding, limits, text};
 
 use super::git::{self, Mode, Place, Revision};
 
@@ -218,6 +218,34 @@ impl Disk {
         }
         trail.pop();
         Ok(())
+    }
+
+    /// `path` with its links followed, still counting from where the user is.
+    pub fn without_links(&self, path: &Path) -> Result<PathBuf> {
+        let real = match (self.locate(path)?, self) {
+            (Place::Inside { path, .. }, Self::Revision(revision)) => revision.root.join(path),
+            (Place::Top, Self::Revision(revision)) => revision.root.clone(),
+            _ => real_path(path),
+        };
+        Ok(pathdiff::diff_paths(&real, real_path(Path::new("."))).unwrap_or(real))
+    }
+
+    /// Every file at or under `path`.
+    pub fn files_at(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        match self.kind(path)? {
+            Some(Kind::Folder) => self.walk(path),
+            Some(Kind::File) => Ok(vec![path.to_owned()]),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// A text that changes when one of `files` does, or its name.
+    pub fn digest<'a>(&self, files: impl IntoIterator<Item = &'a PathBuf>) -> Result<String> {
+        let mut listing = Vec::new();
+        for file in files {
+            listing.push((normal(file), text::sha256(&self.bytes(file, SourceKind::Objects)?)));
+        }
+        Ok(text::fingerprint(&listing))
     }
 
     /// A real folder with the contents of `folder` on this disk, and with its surroundings.

@@ -12,6 +12,7 @@ use poolctl_planner::k8s::{self, Object};
 use super::disk::{self, Disk};
 use super::gitops::{self, ChartSources, Document, Reader, Variables};
 use super::inventory::Inventory;
+use super::kustomize::Builds;
 use super::lookup::Lookup;
 use crate::values::{Given, SetFlag};
 
@@ -24,6 +25,8 @@ pub struct ValuesInput {
     /// Flux's variables.
     pub variables: BTreeMap<String, Node>,
     pub chart_sources: ChartSources,
+    /// Copies share them, so that a folder that is the same on both sides of a plan is built once.
+    pub builds: Arc<Builds>,
 }
 
 impl ValuesInput {
@@ -41,7 +44,7 @@ impl ValuesInput {
         &self,
         sources: &[Arc<Source>],
         disk: &Disk,
-        lookup: &Lookup,
+        lookup: Arc<Lookup>,
         warnings: &mut Warnings,
     ) -> Result<Inventory> {
         let documents = diagnostic::all(sources.iter().map(|source| documents(source, warnings)))?;
@@ -49,15 +52,19 @@ impl ValuesInput {
         if documents.iter().all(Vec::is_empty) && self.flags.is_empty() && self.folders.is_empty() {
             warnings.extend(sources.iter().map(|source| empty_file(source)));
         }
-        let variables = Variables::given(&self.variables);
-        let reader = Reader {
-            disk,
+        self.reader(disk, lookup).read(documents.into_iter().flatten().collect(), &self.folders, &self.flags, warnings)
+    }
+
+    pub fn reader(&self, disk: &Disk, lookup: Arc<Lookup>) -> Reader {
+        Reader {
+            disk: disk.clone(),
             lookup,
-            variables: &variables,
-            chart_sources: &self.chart_sources,
-            near: self.near().unwrap_or(Path::new(".")),
-        };
-        reader.read(documents.into_iter().flatten().collect(), &self.folders, &self.flags, warnings)
+            variables: Variables::given(&self.variables),
+            chart_sources: self.chart_sources.clone(),
+            near: self.near().unwrap_or(Path::new(".")).to_owned(),
+            builds: self.builds.clone(),
+            known: Vec::new(),
+        }
     }
 
     /// A path in the repository that it is from.
@@ -72,7 +79,7 @@ impl ValuesInput {
 
     /// As [`ValuesInput::read`], with `sources` for the text of the files.
     pub fn merge(&self, sources: &[Arc<Source>], warnings: &mut Warnings) -> Result<Vec<Given>> {
-        let given = self.inventory(sources, &Disk::Working, &Lookup::default(), warnings)?.into_given()?;
+        let given = self.inventory(sources, &Disk::Working, Arc::default(), warnings)?.into_given()?;
         if given.is_empty() { Err(no_release().into()) } else { Ok(given) }
     }
 }

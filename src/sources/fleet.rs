@@ -99,7 +99,9 @@ impl Fleet {
     /// The charts that it lists, with what else `given` allows.
     pub fn chart_sources(&self, given: &ChartSources) -> ChartSources {
         let on_disk = self.config.charts.iter().map(|(name, path)| (name.clone(), self.locate(path)));
-        ChartSources { on_disk: on_disk.collect(), ..given.clone() }
+        let mut sources = ChartSources { on_disk: on_disk.collect(), helm: self.config.helm, ..given.clone() };
+        sources.unrelated.0.extend(self.config.unrelated.iter().map(|rule| rule.clone().counting_from(self.folder())));
+        sources
     }
 
     /// Where a path of the configuration leads on the disk; nowhere, if that is older and lacks it.
@@ -116,14 +118,11 @@ impl Fleet {
         let releases = in_parallel(jobs.into_iter().flatten().collect(), warnings, |job, warnings| {
             let entry = job.entry;
             let context = entry.context.as_deref().cloned();
-            let variables = Variables::given(entry.variables().chain(&given.variables));
-            let chart_sources = chart_sources_of(entry, &chart_sources);
             let reader = Reader {
-                disk: &self.disk,
-                lookup: &lookups.of(&context),
-                variables: &variables,
-                chart_sources: &chart_sources,
-                near: &self.path,
+                variables: Variables::given(entry.variables().chain(&given.variables)),
+                chart_sources: chart_sources_of(entry, &chart_sources),
+                near: self.path.clone(),
+                ..given.reader(&self.disk, lookups.of(&context))
             };
             let mut releases = match self.read(&job, &reader, &shared, warnings) {
                 Ok(releases) => releases,
@@ -142,7 +141,7 @@ impl Fleet {
             }
             Ok(releases)
         })?;
-        Ok(Inventory { releases: releases.into_iter().flatten().collect() })
+        Ok(Inventory::from(releases.concat()))
     }
 
     /// Its parts, without reading their files. `given` is as for [`Fleet::inventory`].
@@ -157,6 +156,7 @@ impl Fleet {
                 folders: entry.kustomize.iter().map(|folder| self.locate(folder)).collect(),
                 variables: variables.map(|(name, value)| (name.clone(), value.clone())).collect(),
                 chart_sources: chart_sources_of(entry, &chart_sources),
+                builds: given.builds.clone(),
             };
             Part {
                 values,
@@ -219,7 +219,7 @@ impl Fleet {
     fn read(
         &self,
         job: &Job<'_>,
-        reader: &Reader<'_>,
+        reader: &Reader,
         shared: &HashMap<PathBuf, Result<Option<Vec<Document>>>>,
         warnings: &mut Warnings,
     ) -> Result<Vec<Declared>> {
@@ -263,7 +263,12 @@ impl Fleet {
 /// The fleet's `chart_sources`, with what one entry says about charts.
 fn chart_sources_of(entry: &Entry, chart_sources: &ChartSources) -> ChartSources {
     let profile = entry.profile.as_deref().and_then(|name| name.as_str()).map(str::to_owned);
-    ChartSources { profile, is_overridden: entry.chart.is_some(), ..chart_sources.clone() }
+    ChartSources {
+        profile,
+        is_overridden: entry.chart.is_some(),
+        helm: entry.helm().or(chart_sources.helm),
+        ..chart_sources.clone()
+    }
 }
 
 impl Job<'_> {

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_chart::HelmVersion;
 use poolctl_planner::deployer::{Helm, Kubectl};
 use poolctl_planner::k8s::{Object, ObjectKey};
 use poolctl_planner::{Form, Release, ReleaseId, eks_anywhere};
 
 use super::charts::NamedChart;
+use super::gitops::{Reader, kinds};
 use crate::render::profile::model::Overrides;
 use crate::values::{Given, Resource, Unresolved};
 
@@ -19,6 +21,8 @@ use crate::values::{Given, Resource, Unresolved};
 #[derive(Clone, Default)]
 pub struct Inventory {
     pub releases: Vec<Declared>,
+    /// The releases of charts that a selection has left out. One of them may render what was asked for.
+    pub passed_over: Vec<Declared>,
 }
 
 /// A release as the files declare it.
@@ -29,6 +33,12 @@ pub struct Declared {
     pub trail: Vec<PathBuf>,
     pub unresolved: Vec<Unresolved>,
     pub content: Content,
+    /// The name by which its resource asks for a chart.
+    pub chart_name: String,
+    /// Where its content has failed: a text that changes with all that was read for it, if that much is known.
+    pub inputs: Option<String>,
+    /// What reads the resources that its objects turn out to hold.
+    pub reader: Option<Arc<Reader>>,
 }
 
 /// What is known of a release's objects.
@@ -49,6 +59,8 @@ pub struct Described {
     pub overrides: Overrides,
     /// It wins over the chart that a resource or `poolctl.chart` names.
     pub chart: Option<NamedChart>,
+    /// The version of Helm that deploys it, where `poolctl.yaml` says so.
+    pub helm: Option<HelmVersion>,
 }
 
 /// Which of several releases the user means.
@@ -81,7 +93,7 @@ impl Described {
 
 impl Declared {
     pub fn new(release: Release, trail: Vec<PathBuf>, content: Content) -> Self {
-        Self { release, trail, unresolved: Vec::new(), content }
+        Self { release, trail, unresolved: Vec::new(), content, chart_name: String::new(), inputs: None, reader: None }
     }
 
     /// Objects that nothing says more about than that they are applied.
@@ -129,8 +141,10 @@ impl Selection<'_> {
         namespace.is_empty() || self.namespace.is_none_or(|wanted| wanted == namespace)
     }
 
-    fn has_object(&self, object: &Object) -> bool {
-        self.release.is_none() && self.has_namespace(&object.namespace)
+    pub fn has_object(&self, object: &Object) -> bool {
+        // A deployer's resource goes with its release, which may be in another namespace.
+        let is_open = self.namespace.is_none() || !kinds::deploys(object.group_kind());
+        self.release.is_none() && is_open && self.has_namespace(&object.namespace)
     }
 
     /// Whether `declared` is known to be, or to hold, what was asked for.
@@ -140,6 +154,12 @@ impl Selection<'_> {
         }
         let id = &declared.release.id;
         self.has_namespace(&id.namespace) && self.release.is_none_or(|name| name == id.name)
+    }
+}
+
+impl From<Vec<Declared>> for Inventory {
+    fn from(releases: Vec<Declared>) -> Self {
+        Self { releases, passed_over: Vec::new() }
     }
 }
 
@@ -200,6 +220,11 @@ impl Inventory {
             && self.releases.iter().any(|declared| selection.names(declared));
         self.releases.retain_mut(|declared| {
             if declared.is_helm_release() {
+                let has_chart =
+                    declared.described().and_then(|described| described.given.resource.as_ref()?.files.as_ref());
+                if has_chart.is_some() && !declared.trail.is_empty() && !is_settled && !selection.names(declared) {
+                    self.passed_over.push(declared.clone());
+                }
                 return selection.names(declared);
             }
             if let Content::Objects(objects) = &mut declared.content {
@@ -256,10 +281,13 @@ impl Inventory {
         Err(Diagnostic::error(format!("{source} has no {wanted}")).help(help).into())
     }
 
-    /// A warning for each input that could not be resolved, and that is worth one.
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        let unresolved = self.releases.iter().flat_map(|declared| &declared.unresolved);
-        unresolved.filter(|one| !one.is_quiet).map(Unresolved::warning)
+        self.unresolved().map(Unresolved::warning)
+    }
+
+    /// The inputs that could not be resolved, and that are worth a warning.
+    pub fn unresolved(&self) -> impl Iterator<Item = &Unresolved> {
+        self.releases.iter().flat_map(|declared| &declared.unresolved).filter(|one| !one.is_quiet)
     }
 
     pub fn by_context(self) -> BTreeMap<Option<String>, Vec<Declared>> {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use poolctl_base::diagnostic::{self, Result};
 use poolctl_planner::facts::{self, Role};
 use poolctl_planner::k8s::{
-    CLUSTER, CLUSTER_CLASS, DEPLOYMENT, GroupKind, HEALTH_CHECK, INFRASTRUCTURE_GROUP, INSTANCE_TYPE, KUBEADM_TEMPLATE,
-    MACHINE, MACHINE_POOL, MACHINE_SET, MONITOR, Object, ObjectKey, Objects, QUOTA, Reference, state,
+    CLUSTER, CLUSTER_CLASS, DEFINITION, DEPLOYMENT, GroupKind, HEALTH_CHECK, INFRASTRUCTURE_GROUP, INSTANCE_TYPE,
+    KUBEADM_TEMPLATE, MACHINE, MACHINE_POOL, MACHINE_SET, MONITOR, Object, ObjectKey, Objects, QUOTA, Reference, state,
 };
 use poolctl_planner::{MachineOwner, plan};
 
@@ -24,6 +24,8 @@ pub struct Needs {
     /// Also the registry Secret of every kubeadm cluster on KubeVirt that is found.
     pub all_registry_secrets: bool,
     is_for_plan: bool,
+    /// Objects that a plan compares only as a whole, by their namespace and kind.
+    by_name: BTreeMap<(String, Kind), BTreeSet<String>>,
 }
 
 #[derive(Default)]
@@ -114,6 +116,16 @@ impl Needs {
         }
     }
 
+    /// Adds the live selves of `objects`, as far as the user may read them.
+    pub fn add_by_name<'a>(&mut self, objects: impl IntoIterator<Item = &'a Object>, usual_namespace: &str) {
+        for object in objects {
+            self.by_name
+                .entry((object.namespace_or(usual_namespace).to_owned(), object.group_kind().into()))
+                .or_default()
+                .insert(object.name.clone());
+        }
+    }
+
     /// Reads it all. Any failure is an error: taken for an empty cluster, it would lose templates.
     pub fn fetch(&self, source: &StateSource) -> Result<Vec<Object>> {
         let kubectl = &source.kubectl;
@@ -128,6 +140,33 @@ impl Needs {
         };
         let each = kubectl::several_at_a_time(self.namespaces.iter().collect(), &source.progress, read);
         let mut all = diagnostic::all(each)?.concat();
+        let get = |((namespace, kind), names): (&(String, Kind), &BTreeSet<String>)| {
+            kubectl.get(namespace, &kubectl::resource(&kind.kind, &kind.group)?, &Vec::from_iter(names.iter().cloned()))
+        };
+        // What can't be read counts as changed.
+        all.extend(
+            kubectl::several_at_a_time(self.by_name.iter().collect(), &source.progress, get)
+                .into_iter()
+                .flatten()
+                .flatten(),
+        );
+        if self.is_for_plan && self.namespaces.values().any(|wanted| self.has_manifest(wanted)) {
+            // Only a manifest can drop a definition, and a user who may not read one is not the one to delete it.
+            let names = BTreeSet::from_iter(
+                all.iter()
+                    .filter(|object| object.is_of_cluster_api())
+                    .map(|object| format!("{}s.{}", object.kind.to_lowercase(), object.group)),
+            );
+            if !names.is_empty() {
+                all.extend(
+                    kubectl
+                        .get("", "customresourcedefinition", &Vec::from_iter(names))
+                        .unwrap_or_default()
+                        .into_iter()
+                        .filter(|object| object.is(DEFINITION)),
+                );
+            }
+        }
         // Objects of no namespace, such as instance types.
         all.extend(everywhere.and_then(|mut by_namespace| by_namespace.remove("")).unwrap_or_default());
         Ok(all)

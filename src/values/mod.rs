@@ -10,7 +10,7 @@ use poolctl_base::diagnostic::{self, Result};
 use poolctl_base::yaml::Node;
 pub use poolctl_base::yaml::overlay;
 use poolctl_chart::HelmVersion;
-pub use resource::{ChartFiles, Resource};
+pub use resource::{ChartFiles, ChartView, Resource};
 pub use set::{ReadFile, SetFlag, SetKind};
 pub use unresolved::Unresolved;
 

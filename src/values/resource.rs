@@ -20,6 +20,21 @@ pub struct Resource {
     /// What is done to its objects after they are rendered, each as the fields of a kustomization.
     pub post_renderers: Vec<Node>,
     pub unresolved: Vec<Unresolved>,
+    pub view: ChartView,
+}
+
+/// What a resource tells its chart, beside values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ChartView {
+    pub kube_version: String,
+    pub api_versions: Vec<String>,
+    pub skips_schema: bool,
+    /// The chart's version ends in the commit, so that every commit is an upgrade.
+    pub follows_commits: bool,
+    /// The chart's version ends in a digest or a number that changes with the chart.
+    pub has_version_suffix: bool,
+    /// An upgrade keeps the values that are no longer given.
+    pub preserves_values: bool,
 }
 
 /// Where a chart is on disk: a folder or an archive.
@@ -50,5 +65,6 @@ impl Resource {
         self.files = later.files.or(self.files.take());
         self.post_renderers.extend(later.post_renderers);
         self.unresolved.extend(later.unresolved);
+        self.view = later.view;
     }
 }

@@ -25,6 +25,8 @@ pub struct Unresolved {
     pub topic: String,
     /// A side that says nothing on its topic can be taken to have the same.
     pub is_presumed: bool,
+    /// It may set any of the release's values.
+    pub hides_values: bool,
     /// It is no cause for a warning while it stays the same.
     pub is_quiet: bool,
 }
@@ -42,6 +44,7 @@ impl Unresolved {
             object: None,
             topic,
             is_presumed: false,
+            hides_values: false,
             is_quiet: false,
         }
     }
@@ -64,6 +67,10 @@ impl Unresolved {
 
     pub fn presumed(self) -> Self {
         Self { is_presumed: true, ..self }
+    }
+
+    pub fn of_values(self) -> Self {
+        Self { hides_values: true, ..self }
     }
 
     pub fn quiet(self) -> Self {

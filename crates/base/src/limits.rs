@@ -35,3 +35,5 @@ pub const CHART_BYTES: usize = 100 << 20;
 pub const CHART_DEPTH: usize = 20;
 /// Subcharts in one render, counting each alias.
 pub const SUBCHARTS: usize = 1_000;
+/// Levels of releases that the chart of another release renders.
+pub const RELEASE_DEPTH: usize = 8;

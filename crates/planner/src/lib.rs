@@ -8,6 +8,7 @@ mod action;
 pub mod deployer;
 pub mod eks_anywhere;
 pub mod facts;
+pub mod groups;
 mod health_checks;
 pub mod k8s;
 mod keep_names;
@@ -21,6 +22,7 @@ pub mod saved;
 pub mod secrets;
 mod snapshot;
 pub mod status;
+pub mod succession;
 mod version;
 
 pub use action::Action;

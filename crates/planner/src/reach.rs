@@ -1,8 +1,9 @@
 //! Which of a running cluster's objects an apply would drop.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use super::{MachineOwner, Named, Snapshot, Sort};
+use super::{MachineOwner, Named, Release, Snapshot, Sort};
 use crate::k8s::state::State;
 use crate::k8s::{CLUSTER, Object, Reference, keys};
 
@@ -17,6 +18,8 @@ pub struct Reach {
     clusters: HashSet<Named>,
     /// The new side is a whole fleet, so any worker pool that it lacks has left it.
     is_fleet: bool,
+    /// Whatever the deployers of these releases have applied.
+    deployers: Vec<Arc<Release>>,
     /// By namespace, a live Cluster that may be the manifest's own under an earlier name.
     earlier_names: HashMap<String, String>,
 }
@@ -32,6 +35,17 @@ impl Reach {
 
     pub fn add_workers(&mut self, namespace: &str, cluster: &str) {
         self.workers.insert(named(namespace, cluster));
+    }
+
+    /// `release` is on the new side with all its objects.
+    pub fn add_deployer(&mut self, release: Arc<Release>) {
+        self.deployers.push(release);
+    }
+
+    /// Whether one of the new side's deployers has applied `live`. What a controller made from that has its labels too.
+    pub(super) fn is_tracked(&self, live: &Object) -> bool {
+        live.label(keys::TOPOLOGY_OWNED).is_none_or(|_| live.is(CLUSTER))
+            && self.deployers.iter().any(|release| release.deployer.tracks(live))
     }
 
     pub fn add_fleet(&mut self) {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::deployer::Deployer;
+use crate::deployer::{Deployer, Remote};
+use crate::k8s::Object;
 
 /// One thing that is deployed, whatever renders it: a Helm release, a folder of Flux or Argo CD, or a manifest.
 #[derive(Clone, Debug)]
@@ -12,6 +13,8 @@ pub struct Release {
     pub deployer: Arc<dyn Deployer>,
     /// The kubeconfig context of its management cluster, if it names one.
     pub context: Option<String>,
+    /// The name in its chart's `Chart.yaml`, once that has been read.
+    pub chart: Option<String>,
 }
 
 /// The name and namespace of a release. Either is empty if nothing names it.
@@ -32,7 +35,24 @@ pub enum Form {
 
 impl Release {
     pub fn new(id: ReleaseId, form: Form, deployer: Arc<dyn Deployer>) -> Self {
-        Self { id, form, deployer, context: None }
+        Self { id, form, deployer, context: None, chart: None }
+    }
+
+    /// The release that holds its deployer's resource.
+    pub fn parent(&self) -> Option<&Self> {
+        self.deployer.resource()?.release.as_deref()
+    }
+
+    /// The resource of its deployer, then that of the deployer which applies that one, and so on.
+    pub fn resources(&self) -> impl Iterator<Item = &Object> {
+        std::iter::successors(Some(self), |release| release.parent()).filter_map(|release| release.deployer.resource())
+    }
+
+    /// The way from its management cluster to the cluster that it goes to. It is empty if that is the same one.
+    pub fn destination(&self) -> Vec<Remote> {
+        let mut way = self.parent().map(Self::destination).unwrap_or_default();
+        way.extend(self.deployer.remote());
+        way
     }
 
     /// The name that Helm knows it by.

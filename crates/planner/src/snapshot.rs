@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use poolctl_base::yaml::Node;
+use poolctl_base::yaml::{FieldPath, Node, Segment};
 
 use super::{Reach, Release};
+use crate::deployer::Extent;
 use crate::k8s::{Object, Objects};
 
 /// A namespace, and a name in it.
@@ -22,7 +23,7 @@ pub struct Snapshot {
     pub namespace: String,
     /// The Clusters of which this side has only the worker pools, and says nothing about the rest.
     pub pools_only: HashSet<Named>,
-    /// Its releases, also those that have no objects.
+    /// The releases of its side, also those that have no objects or go to another cluster.
     pub releases: Vec<Arc<Release>>,
     /// By the machine owner that they go with.
     pub companions: HashMap<Named, Companions>,
@@ -49,11 +50,42 @@ pub struct Gap {
     pub what: String,
     /// What would settle it, as a clause.
     pub remedy: String,
+    /// It changes with all that can be seen of what was not understood, and is never shown.
+    pub fingerprint: String,
 }
 
 impl Snapshot {
     pub fn is_live(&self) -> bool {
         matches!(self.origin, Origin::Live(_))
+    }
+
+    /// Gives each field that its deployer does not apply the value that it has on the `old` side.
+    pub fn leave_ignored_fields(&mut self, old: &Self) {
+        let pointers = |object: &Object| {
+            let holds = object.release.as_ref().map(|release| release.deployer.holds(object)).unwrap_or_default();
+            holds
+                .into_iter()
+                .filter_map(|hold| if let Extent::Field(pointer) = hold.extent { Some(pointer) } else { None })
+        };
+        if !self.objects.iter().any(|object| pointers(object).next().is_some()) {
+            return;
+        }
+        let as_applied = |object: &Object| {
+            let (Some(before), mut data) = (old.objects.counterpart(object, &self.namespace), object.data().clone())
+            else {
+                return object.clone();
+            };
+            for path in pointers(object).map(|pointer| path_of(&pointer)) {
+                match path.get(before.data()) {
+                    earlier if earlier.is_null() => drop(path.take(&mut data)),
+                    earlier => path.entry(&mut data).into_iter().for_each(|slot| *slot = earlier.clone()),
+                }
+            }
+            let mut applied = if data == *object.data() { object.clone() } else { object.rewritten(data) };
+            applied.namespace.clone_from(&object.namespace);
+            applied
+        };
+        self.objects = Objects::new(self.objects.iter().map(as_applied).collect());
     }
 
     pub(super) fn has_only_pools_of(&self, namespace: &str, cluster: &str) -> bool {
@@ -64,6 +96,14 @@ impl Snapshot {
     pub(super) fn release_of<'a>(&'a self, owner: &'a Object) -> Option<&'a str> {
         owner.release.as_deref().and_then(Release::helm_name).or(owner.owner())
     }
+}
+
+/// The path that a JSON pointer stands for.
+fn path_of(pointer: &str) -> FieldPath {
+    let segment = |step: &str| {
+        step.parse().map_or_else(|_| Segment::Key(step.replace("~1", "/").replace("~0", "~")), Segment::Index)
+    };
+    pointer.split('/').skip(1).map(segment).collect::<Vec<_>>().as_slice().into()
 }
 
 /// Objects outside Cluster API that go with a machine owner.

@@ -72,6 +72,7 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         from_profile: args.from_profile.clone(),
         keep_names: args.keep_names,
         first_install: args.first_install,
+        is_verbose: args.verdict.verbose,
         ..Request::new(args.fleet.add_or_imply(args.release.resolve(&args.input, ui)), args.old_side())
     };
     let plan = plan::run(&request, &mut ui.warnings)?;

@@ -1,7 +1,7 @@
 //! `poolctl state`
 
 use super::values::Syntax;
-use crate::cli::args::ValuesArgs;
+use crate::cli::args::{FleetArgs, ValuesArgs};
 use crate::cli::cluster::KubectlArgs;
 use crate::cli::ui::{Outcome, Ui};
 use crate::ops::state;
@@ -20,13 +20,15 @@ pub struct Args {
     #[arg(long, hide = true)]
     live: bool,
     #[command(flatten)]
+    fleet: FleetArgs,
+    #[command(flatten)]
     values: ValuesArgs,
     #[command(flatten)]
     kubectl: KubectlArgs,
 }
 
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
-    let mut input = args.values.resolve(args.release.as_deref(), ui);
+    let mut input = args.fleet.add_to(args.values.resolve(args.release.as_deref(), ui));
     input.state.kubectl = args.kubectl.resolve();
     Ok(Outcome::exact(args.output.write(&state::run(&input, &mut ui.warnings)?)?))
 }

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::progress::Progress;
 use poolctl_base::yaml::Node;
+use poolctl_planner::ReleaseId;
 use poolctl_planner::k8s;
 
 use super::input::{Input, Site};
@@ -21,7 +22,7 @@ use crate::render::secrets::SecretValues;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::disk;
 use crate::sources::fleet::{self, Fleet};
-use crate::sources::inventory::{Content, Inventory};
+use crate::sources::inventory::{Content, Declared, Inventory};
 use crate::sources::lookup::PerContext;
 use crate::sources::needs::Needs;
 use crate::sources::write::{self, Change, Readers};
@@ -68,8 +69,8 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Generation> {
     };
     let fleet = Fleet::open(&request.config)?;
     let inventory = fleet.inventory(&input.values, &PerContext::new(&input.state), warnings)?;
-    check_all_render(&inventory)?;
     let output = fleet.output();
+    check_all_render(&inventory, &output)?;
     let origin = pathdiff::diff_paths(&config, disk::real_path(&output)).unwrap_or(config);
     let origin = origin.to_string_lossy().replace('\\', "/");
     let input = Input { config: Some(request.config.clone()), ..input.clone() };
@@ -132,10 +133,12 @@ impl Request {
 }
 
 /// A release whose chart is missing would lose its file, and so its machines.
-fn check_all_render(inventory: &Inventory) -> Result<()> {
-    let missing =
-        inventory.releases.iter().filter(|one| one.is_helm_release() && matches!(one.content, Content::Unread));
-    let warnings = missing.filter_map(|one| one.unresolved.first()).map(Unresolved::warning);
+fn check_all_render(inventory: &Inventory, output: &Path) -> Result<()> {
+    let has_file = |id: &ReleaseId| output.join(&id.namespace).join(format!("{}.yaml", id.name)).exists();
+    let is_lost =
+        |one: &&Declared| one.is_helm_release() && matches!(one.content, Content::Unread) && has_file(&one.release.id);
+    let warnings =
+        inventory.releases.iter().filter(is_lost).filter_map(|one| one.unresolved.first()).map(Unresolved::warning);
     diagnostic::none(warnings.map(|found| Diagnostic { severity: diagnostic::Severity::Error, ..found }).collect())
 }
 

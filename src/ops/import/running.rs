@@ -9,7 +9,7 @@ use poolctl_planner::k8s::{GroupKind, MONITOR, Object, SECRET};
 
 use crate::sources::files;
 use crate::sources::gitops;
-use crate::sources::gitops::kinds::{self, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
+use crate::sources::gitops::kinds::{HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
 use crate::sources::helm::Record;
 use crate::sources::kubectl;
 use crate::sources::live::StateSource;
@@ -117,7 +117,7 @@ fn makes_machines(record: &Record) -> bool {
                 .trim_matches(['"', '\''])
         };
         let kind = value("kind:");
-        kinds::is_cluster_api(poolctl_planner::k8s::api_group(value("apiVersion:")))
+        poolctl_planner::groups::is_planned(poolctl_planner::k8s::api_group(value("apiVersion:")))
             && (matches!(kind, "Cluster" | "MachineDeployment" | "MachinePool") || kind.ends_with("ControlPlane"))
     };
     record.manifest().split("\n---").any(is_owner)

@@ -1,13 +1,15 @@
 //! The discover step: the releases that each side of a plan declares.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use poolctl_base::change::Change;
 use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use poolctl_base::source::SourceKind;
-use poolctl_planner::{ReleaseId, k8s};
+use poolctl_base::text;
+use poolctl_planner::ReleaseId;
+use poolctl_planner::k8s::{self, Object};
 
 use super::{Old, Request};
 use crate::ops::input::{Input, Picked};
@@ -19,11 +21,14 @@ use crate::sources::fleet::Fleet;
 use crate::sources::inventory::{Declared, Inventory, Selection};
 use crate::sources::live::StateSource;
 use crate::sources::lookup::PerContext;
+use crate::values::Unresolved;
 
 /// What the two sides declare for one management cluster. An old side that is the state declares nothing.
 #[derive(Clone)]
 pub struct Discovered {
     pub sides: Change<Vec<Declared>>,
+    /// The releases of charts that were not asked for, and may render some that were.
+    pub passed_over: Change<Vec<Declared>>,
     pub context: Option<String>,
     pub state: StateSource,
     pub checkouts: Arc<Change<Checkout>>,
@@ -41,18 +46,21 @@ pub struct Checkout {
 }
 
 pub fn discover(request: &Request, warnings: &mut Warnings) -> Result<Vec<Discovered>> {
-    let input = &request.input;
+    let mut input = request.input.clone();
+    input.values.chart_sources.takes_add_ons = request.has_old_side();
+    let input = &input;
     let lookups = PerContext::new(&input.state);
     let is_only_manifest = request.to.is_some() || (request.stream.is_some() && !input.values.is_given());
     let Picked { inventory: mut new, absence } =
         if is_only_manifest { Picked::default() } else { input.pick(&lookups, warnings)? };
     let manifest = request.to.as_deref().map(files::manifest).transpose()?.or_else(|| request.stream.clone());
-    new.releases.extend(manifest.map(Declared::manifest));
+    new.releases.extend(manifest.map(|objects| declare_manifest(objects, input, &lookups)));
     let (engine, charts) = (Arc::new(input.engine()?), Arc::new(input.charts()));
     let working = || Checkout { disk: Disk::Working, engine: engine.clone(), charts: charts.clone(), is_blank: false };
     let mut checkouts = Change { old: working(), new: working() };
     let mut old = OldReader { input, new: &new, lookups: &lookups }.read(request, &mut checkouts.old, warnings)?;
     if let Some(error) = absence
+        && new.passed_over.is_empty()
         && !(request.has_old_inputs() && old.check_has(input.fleet_selection(), "").is_ok())
     {
         return Err(error);
@@ -65,11 +73,13 @@ pub fn discover(request: &Request, warnings: &mut Warnings) -> Result<Vec<Discov
     if input.config.is_some() && new.has_context(&input.state.kubectl.context) {
         old.keep_context(&input.state.kubectl.context);
     }
-    warnings.extend(new.warnings());
+    warnings.extend(unresolved_warnings(&old, &new, request.is_verbose));
 
     let has_several = |side: &Inventory| side.helm_releases().count() > 1 || side.has_trails();
     let is_fleet = !matches!(request.from, Old::Nothing) && (has_several(&new) || has_several(&old));
     let checkouts = Arc::new(checkouts);
+    let mut passed_over = Change { old: &mut old, new: &mut new }
+        .map(|side| Inventory::from(std::mem::take(&mut side.passed_over)).by_context());
     let (mut old, mut new) = (old.by_context(), new.by_context());
     let mut contexts: BTreeSet<Option<String>> = old.keys().chain(new.keys()).cloned().collect();
     if contexts.is_empty() {
@@ -79,6 +89,8 @@ pub fn discover(request: &Request, warnings: &mut Warnings) -> Result<Vec<Discov
     for context in &contexts {
         discovered.push(Discovered {
             sides: Change { old: &mut old, new: &mut new }.map(|side| side.remove(context).unwrap_or_default()),
+            passed_over: Change { old: &mut passed_over.old, new: &mut passed_over.new }
+                .map(|side| side.remove(context).unwrap_or_default()),
             context: context.clone(),
             state: input.in_context(context, contexts.len())?.state,
             checkouts: checkouts.clone(),
@@ -86,6 +98,26 @@ pub fn discover(request: &Request, warnings: &mut Warnings) -> Result<Vec<Discov
         });
     }
     Ok(discovered)
+}
+
+/// A manifest as a release, with what reads the resources in it.
+fn declare_manifest(objects: Vec<Object>, input: &Input, lookups: &PerContext) -> Declared {
+    let reader = input.values.reader(&Disk::Working, lookups.of(&None));
+    Declared { reader: Some(Arc::new(reader)), ..Declared::manifest(objects) }
+}
+
+/// A warning for each input that could not be resolved. Several that the change leaves alone share one.
+fn unresolved_warnings(old: &Inventory, new: &Inventory, is_verbose: bool) -> Vec<Diagnostic> {
+    let earlier: HashSet<(&str, &str)> =
+        old.unresolved().map(|one| (one.what.as_str(), one.fingerprint.as_str())).collect();
+    let (same, changed): (Vec<_>, Vec<_>) =
+        new.unresolved().partition(|one| earlier.contains(&(one.what.as_str(), one.fingerprint.as_str())));
+    if is_verbose || same.len() < 3 {
+        return new.warnings().collect();
+    }
+    let summary =
+        Diagnostic::warning(format!("cannot resolve {} inputs, which are the same on both sides", same.len()));
+    changed.into_iter().map(Unresolved::warning).chain([summary.help("--verbose lists them")]).collect()
 }
 
 /// Reads the old side. That is history: its warnings cannot be acted on, and are dropped.
@@ -105,7 +137,7 @@ impl OldReader<'_> {
             Old::Manifest(path) => {
                 let source = Disk::Working.source(path, SourceKind::Objects)?;
                 checkout.is_blank = k8s::is_blank(&source);
-                Ok(Inventory { releases: vec![Declared::manifest(k8s::objects(&source)?)] })
+                Ok(Inventory::from(vec![declare_manifest(k8s::objects(&source)?, input, self.lookups)]))
             }
             Old::Values(files) => {
                 let (flags, folders) = (Vec::new(), Vec::new());
@@ -115,7 +147,12 @@ impl OldReader<'_> {
                 )
             }
             Old::Revision(revision) => {
-                let Some(near) = input.config.as_deref().or(input.values.near()) else {
+                let Some(near) = input.config.as_deref().or(input.values.near()).or(input
+                    .chart
+                    .as_ref()
+                    .map(|chart| Path::new(chart.written.text()))
+                    .filter(|path| path.exists()))
+                else {
                     let help = "pass them with -f or -k; poolctl.yaml is used only when there is no -f or --set";
                     return Err(Diagnostic::error("--from-ref needs files").help(help).into());
                 };
@@ -169,7 +206,7 @@ impl OldReader<'_> {
 
     fn values(&self, values: &ValuesInput, disk: &Disk) -> Result<Inventory> {
         let overrides = &self.input.overrides;
-        let mut old = values.inventory(&values.sources(disk)?, disk, &self.lookups.of(&None), &mut Vec::new())?;
+        let mut old = values.inventory(&values.sources(disk)?, disk, self.lookups.of(&None), &mut Vec::new())?;
         let own = old.selection(overrides);
         // Where a name picks among resources, the old side may well lack the one that it picks.
         let is_picked = |side: &Inventory| side.resources().any(|resource| resource.release == overrides.release);
@@ -186,7 +223,7 @@ impl OldReader<'_> {
 
 /// An old side of which nothing can be told.
 fn unreadable(error: Error) -> Inventory {
-    Inventory { releases: vec![Declared::failed(ReleaseId::default(), error)] }
+    Inventory::from(vec![Declared::failed(ReleaseId::default(), error)])
 }
 
 /// The templates of the revision, if `--templates` names a folder that has changed since.
@@ -198,7 +235,7 @@ fn earlier_engine(input: &Input, disk: &Disk) -> Result<Option<Engine>> {
     if is_same { Ok(None) } else { Engine::with_overrides(old).map(Some) }
 }
 
-/// A context is only the user's name for a cluster, so a change to it moves nothing. Each old release
+/// A context is only the user's name for a cluster, so a change to it may move nothing. Each old release
 /// takes the context that it has now, which its file or else its name shows.
 fn align_contexts(old: &mut Inventory, new: &Inventory) {
     let mut by_path: HashMap<&PathBuf, BTreeSet<&Option<String>>> = HashMap::new();
@@ -214,16 +251,28 @@ fn align_contexts(old: &mut Inventory, new: &Inventory) {
         // The side is a manifest, or can't be read at all, and so stands in every context.
         let whole = std::mem::take(&mut old.releases);
         for context in contexts {
-            let mut copy = Inventory { releases: whole.clone() };
+            let mut copy = Inventory::from(whole.clone());
             copy.keep_context(context);
             old.releases.append(&mut copy.releases);
         }
         return;
     }
-    for Declared { release, trail, .. } in &mut old.releases {
+    for Declared { release, trail, unresolved, .. } in &mut old.releases {
         let by_name = by_id.get(&release.id).filter(|_| release.context.is_none());
         let now = trail.first().and_then(|path| by_path.get(path)).or(by_name);
         if let Some(now) = now.filter(|now| now.len() == 1).and_then(BTreeSet::first) {
+            if let (Some(before), Some(after)) = (&release.context, now)
+                && before != after
+            {
+                let what = format!(
+                    "whether the context {} is the same cluster as {}",
+                    text::brief(before),
+                    text::brief(after)
+                );
+                unresolved.push(
+                    Unresolved::new(what, String::new()).quiet().help("plan it against the new context, with --live"),
+                );
+            }
             release.context.clone_from(now);
         }
     }

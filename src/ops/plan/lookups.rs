@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use poolctl_base::yaml::diff;
+use poolctl_base::text;
+use poolctl_base::yaml::{self, diff};
 use poolctl_chart::Unanswered;
 use poolctl_planner::k8s::Object;
 use poolctl_planner::plan::{Note, Rows};
@@ -13,6 +14,8 @@ use crate::ops::charts::{ChartRender, FIRST_CHANCE};
 
 /// With more changed values than this, one of them is taken to be hidden.
 const MOST_VALUES: usize = 30;
+/// The functions that change their first argument.
+const CHANGING: [&str; 6] = ["set", "unset", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"];
 
 /// Notes each lookup on the rows whose objects it can reach. It makes them `unknown` unless both sides surely get the
 /// same from it.
@@ -32,7 +35,7 @@ pub fn doubt(rows: &mut Rows, old: Option<Charted<'_>>, new: Charted<'_>) {
         };
         let own: Vec<_> = own.iter().filter_map(|object| documents.get(&object.key_in(&release.namespace))).collect();
         for lookup in &output.calls.unanswered {
-            if !own.iter().any(|document| lookup.can_reach(document)) {
+            if !may_set_values(lookup) && !own.iter().any(|document| lookup.can_reach(document)) {
                 continue;
             }
             let note = Note::Gap(Gap {
@@ -41,6 +44,7 @@ pub fn doubt(rows: &mut Rows, old: Option<Charted<'_>>, new: Charted<'_>) {
                 owners: vec![id.name.clone()],
                 what: format!("nothing answered the lookup of {} at {}", lookup.query, lookup.span),
                 remedy: "pass --live, or --state with that kind in it".to_owned(),
+                fingerprint: text::fingerprint(&yaml::inline(&release.given.values.clone().sorted())),
             });
             // No answer could make these worse.
             let is_settled = matches!(found.action(), Action::Create | Action::Roll | Action::Delete);
@@ -57,6 +61,18 @@ pub fn doubt(rows: &mut Rows, old: Option<Charted<'_>>, new: Charted<'_>) {
     }
 }
 
+/// Whether the templates around a lookup change a map in place, through which its answer can reach every later template.
+fn may_set_values(lookup: &Unanswered) -> bool {
+    let changes_map = |text: &str| {
+        let words: Vec<&str> = text
+            .split(|c: char| c.is_whitespace() || matches!(c, '(' | '{' | '|' | '-'))
+            .filter(|word| !word.is_empty())
+            .collect();
+        words.windows(2).any(|pair| CHANGING.contains(&pair[0]) && pair[1].starts_with(['.', '$']))
+    };
+    changes_map(&lookup.span.source.text) || changes_map(&lookup.start.source.text)
+}
+
 /// Whether the old side asks the same, from templates with the same text.
 fn asks_alike(old: &ChartRender, lookup: &Unanswered) -> bool {
     old.output.calls.unanswered.iter().any(|earlier| {
@@ -67,7 +83,7 @@ fn asks_alike(old: &ChartRender, lookup: &Unanswered) -> bool {
 }
 
 /// Whether some changed value leaves no trace in the render, and so may matter only once a lookup finds something.
-fn hides_change(old: &ChartRender, new: Charted<'_>) -> bool {
+pub fn hides_change(old: &ChartRender, new: Charted<'_>) -> bool {
     let release = &new.render.release;
     if Arc::ptr_eq(&old.release.chart, &release.chart) && old.release.given.values == release.given.values {
         return false;
@@ -85,4 +101,19 @@ fn hides_change(old: &ChartRender, new: Charted<'_>) -> bool {
         trial.is_ok_and(|trial| trial.prints_like(&new.render.output))
     };
     changes.len() > MOST_VALUES || changes.iter().filter(|change| !change.path.is_within("poolctl")).any(is_hidden)
+}
+
+/// The same for an edit of a template that has machines in it.
+pub fn hides_edit(old: &ChartRender, new: Charted<'_>) -> bool {
+    let release = &new.render.release;
+    let mut edits = release.chart.edits_since(&old.release.chart);
+    edits.retain(|edit| crate::sources::charts::api_groups::names_machines(&edit.span.source.text));
+    let install = release.install(new.cluster, FIRST_CHANCE);
+    let is_hidden = |edit| {
+        release
+            .chart
+            .render_without(edit, &release.given.values, &install)
+            .is_ok_and(|trial| trial.prints_like(&new.render.output))
+    };
+    edits.len() > MOST_VALUES || edits.iter().any(is_hidden)
 }

@@ -2,9 +2,11 @@
 //!
 //! A command that has its sides in hand already joins the way at a later step.
 
+mod blind_spots;
 mod causes;
 mod chance;
 mod conceal;
+mod coverage;
 mod discover;
 mod gaps;
 mod lookups;
@@ -16,10 +18,12 @@ mod snapshot;
 mod totals;
 mod traces;
 mod verdicts;
+mod workloads;
 
 use std::path::PathBuf;
 
 pub use causes::Cause;
+pub use coverage::{Coverage, Covered};
 pub use discover::{Discovered, discover};
 use poolctl_base::change::Change;
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
@@ -56,6 +60,8 @@ pub struct Request {
     pub first_install: bool,
     /// The fleet need not have all that is live, so a pool that it lacks has not left it.
     pub is_partial: bool,
+    /// Warn of each input that could not be resolved, also if it is the same on both sides.
+    pub is_verbose: bool,
     /// Which of the cluster's objects to read, beside those that the releases need.
     pub more_needs: fn(Needs) -> Needs,
 }
@@ -80,11 +86,12 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Plan> {
     request.check()?;
     let mut plans = Vec::new();
     for discovered in discover(request, warnings)? {
-        let renders = render(request, discovered, warnings)?;
-        let sides = snapshot(request, &renders, warnings)?;
-        let mut plan = compare(&sides, &renders.state);
-        plan.complete(&renders);
-        plans.push(plan);
+        for renders in render(request, discovered, warnings)?.by_destination() {
+            let sides = snapshot(request, &renders, warnings)?;
+            let mut plan = compare(&sides, &renders.state);
+            plan.complete(&renders);
+            plans.push(plan);
+        }
     }
     let plan = Plan::join(plans);
     if plan.rows.is_empty() {
@@ -118,8 +125,13 @@ impl Request {
             keep_names: false,
             first_install: false,
             is_partial: false,
+            is_verbose: false,
             more_needs: Needs::for_plan,
         }
+    }
+
+    fn has_old_side(&self) -> bool {
+        !matches!(self.from, Old::Nothing)
     }
 
     /// Whether the old side is read from values and folders, as the new one is, and not from their result.

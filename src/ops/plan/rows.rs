@@ -5,13 +5,15 @@ use poolctl_planner::k8s::state::State;
 use poolctl_planner::plan::Findings;
 use poolctl_planner::{Action, OwnerId};
 
-use super::{Cause, Renders, Totals};
+use super::{Cause, Covered, Renders, Totals};
 
 /// What a change does to each machine owner, with totals. Once it is explained, its secrets are hidden.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub rows: Vec<PlanRow>,
     pub totals: Totals,
+    /// Each resource that changes or leaves.
+    pub coverage: Vec<Covered>,
     /// A release of the new side could not be read or rendered. Its rows say why.
     pub is_broken: bool,
 }
@@ -22,6 +24,8 @@ pub struct PlanRow {
     pub id: OwnerId,
     /// The kubeconfig context of its management cluster, if its release names one.
     pub context: Option<String>,
+    /// The cluster that its deployer applies it to, if that runs in another.
+    pub destination: Option<String>,
     pub found: Findings,
     /// Each value once for each action that it has, the most disruptive first.
     pub causes: Vec<Cause>,
@@ -29,7 +33,7 @@ pub struct PlanRow {
 
 impl Plan {
     pub fn of(rows: Vec<PlanRow>, state: &State) -> Self {
-        Self { totals: Totals::of(&rows, state), rows, is_broken: false }
+        Self { totals: Totals::of(&rows, state), rows, ..Self::default() }
     }
 
     /// Adds what the render step has settled by itself.
@@ -37,15 +41,18 @@ impl Plan {
         self.rows.extend(renders.untouched.iter().cloned().map(|id| PlanRow::new(id, Findings::default())));
         self.rows.sort_by(|a, b| a.id.cmp(&b.id));
         self.rows.iter_mut().for_each(|row| row.context.clone_from(&renders.context));
-        self.is_broken = renders.sides.new.iter().any(|one| one.declared.error().is_some() && !one.is_excused());
+        let destination =
+            Some(text::join(renders.destination.iter().map(ToString::to_string), "/")).filter(|way| !way.is_empty());
+        self.rows.iter_mut().for_each(|row| row.destination.clone_from(&destination));
     }
 
     /// One plan for several management clusters.
     pub(super) fn join(plans: Vec<Self>) -> Self {
         let is_broken = plans.iter().any(|plan| plan.is_broken);
         let quotas = plans.iter().flat_map(|plan| plan.totals.quotas.clone()).collect();
+        let coverage = plans.iter().flat_map(|plan| plan.coverage.clone()).collect();
         let rows: Vec<PlanRow> = plans.into_iter().flat_map(|plan| plan.rows).collect();
-        Self { totals: Totals { quotas, ..Totals::of(&rows, &State::default()) }, rows, is_broken }
+        Self { totals: Totals { quotas, ..Totals::of(&rows, &State::default()) }, rows, coverage, is_broken }
     }
 }
 
@@ -58,7 +65,8 @@ pub struct Titles {
 impl Titles {
     pub fn of(plan: &Plan) -> Self {
         let rows = &plan.rows;
-        let has_contexts = rows.iter().any(|row| row.context != rows[0].context);
+        let has_contexts =
+            rows.iter().any(|row| (&row.context, &row.destination) != (&rows[0].context, &rows[0].destination));
         Self {
             has_namespaces: has_contexts || rows.iter().any(|row| row.id.namespace != rows[0].id.namespace),
             has_contexts,
@@ -68,7 +76,7 @@ impl Titles {
     pub fn title(&self, row: &PlanRow) -> String {
         let mut parts = Vec::new();
         if self.has_contexts {
-            parts.extend(row.context.as_deref());
+            parts.extend(row.context.as_deref().into_iter().chain(row.destination.as_deref()));
         }
         if self.has_namespaces && !row.id.namespace.is_empty() {
             parts.push(&row.id.namespace);
@@ -80,7 +88,7 @@ impl Titles {
 
 impl PlanRow {
     pub fn new(id: OwnerId, found: Findings) -> Self {
-        Self { id, context: None, found, causes: Vec::new() }
+        Self { id, context: None, destination: None, found, causes: Vec::new() }
     }
 
     pub fn action(&self) -> Action {

@@ -5,8 +5,8 @@ use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{CLUSTER, DEPLOYMENT, MACHINE_POOL, Object, Objects};
 use poolctl_planner::{Origin, Reach, Snapshot};
 
-use super::Recipe;
 use super::recipe::Charted;
+use super::{Covered, Recipe};
 use crate::render::profile::Chart;
 use crate::sources::cozystack;
 
@@ -17,6 +17,10 @@ pub struct Side<'a> {
     /// It was read from a file or a cluster, and so may lack owners that exist.
     pub(super) may_be_partial: bool,
     pub(super) is_blank: bool,
+    /// On the new side, each resource that changes or leaves.
+    pub(super) covered: Vec<Covered>,
+    /// One of its releases could not be read or rendered.
+    pub(super) is_broken: bool,
 }
 
 /// The snapshot of `objects`, which were rendered from `recipes` if there are any.
@@ -31,7 +35,14 @@ impl<'a> Side<'a> {
     /// `recipes` are what `objects` were rendered from, if they were. An object that names no
     /// namespace is in `namespace`.
     pub fn new(objects: Objects, recipes: Vec<Recipe<'a>>, namespace: &str) -> Self {
-        Self { snapshot: snapshot(objects, &recipes, namespace), recipes, may_be_partial: false, is_blank: false }
+        Self {
+            snapshot: snapshot(objects, &recipes, namespace),
+            recipes,
+            may_be_partial: false,
+            is_blank: false,
+            covered: Vec::new(),
+            is_broken: false,
+        }
     }
 
     /// The chart's render of the same release as `other`.

@@ -22,5 +22,6 @@ pub fn verdicts(sides: &Change<Side<'_>>, state: &State) -> Plan {
             lookups::doubt(&mut verdicts, old.chart_like(recipe), chart);
         }
     }
-    Plan::of(verdicts.into_iter().map(|(id, found)| PlanRow::new(id, found)).collect(), state)
+    let rows = verdicts.into_iter().map(|(id, found)| PlanRow::new(id, found)).collect();
+    Plan { coverage: new.covered.clone(), is_broken: new.is_broken, ..Plan::of(rows, state) }
 }

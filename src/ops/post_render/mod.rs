@@ -51,7 +51,7 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Verdict> {
     let mut renders = plan::render(&planning, Discovered { is_fleet: false, ..discovered }, warnings)?;
     let release = request.merge(&mut renders, warnings)?;
     let manifest = k8s::write(release.declared.objects());
-    renders.sides.new = vec![release];
+    renders.sides.new.push(release);
     if request.gate.is_open() && !request.keep_names {
         return Ok(Verdict::Passed { manifest });
     }
@@ -100,8 +100,11 @@ impl Request {
 
     /// Makes one release of the stream and of the values, whose pools take the place of the stream's.
     fn merge(&self, renders: &mut Renders, warnings: &mut Warnings) -> Result<Rendering> {
-        let (of_values, streams): (Vec<Rendering>, Vec<Rendering>) =
-            renders.sides.new.drain(..).partition(|rendering| rendering.declared.release.form == Form::Values);
+        let (of_values, streams): (Vec<Rendering>, Vec<Rendering>) = renders
+            .sides
+            .new
+            .extract_if(.., |rendering| rendering.declared.release.parent().is_none())
+            .partition(|rendering| rendering.declared.release.form == Form::Values);
         let mut merged = input::only(streams)?;
         let mut objects = merged.declared.objects().to_vec();
         if self.input.values.is_given() {

@@ -7,20 +7,26 @@ use serde::Serialize;
 
 use super::reasons::lesser_actions;
 use super::{View, notes};
-use crate::ops::plan::Cause;
+use crate::ops::plan::{Cause, Covered};
 use crate::ops::plan::{PlanRow, Totals};
 
 #[derive(Serialize)]
 struct Report<'a> {
     pools: Vec<Row<'a>>,
     totals: &'a Totals,
+    coverage: &'a [Covered],
     warnings: Vec<String>,
 }
 
 impl View<'_> {
     pub fn json(&self) -> String {
         let pools = self.rows().map(Row::of).collect();
-        crate::report::json(Report { pools, totals: &self.plan.totals, warnings: self.warning_lines() })
+        crate::report::json(Report {
+            pools,
+            totals: &self.plan.totals,
+            coverage: &self.plan.coverage,
+            warnings: self.warning_lines(),
+        })
     }
 }
 
@@ -31,6 +37,8 @@ struct Row<'a> {
     namespace: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     context: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    destination: Option<&'a str>,
     kind: &'a str,
     action: Action,
     also: Vec<Action>,
@@ -67,6 +75,7 @@ impl<'a> Row<'a> {
             name: &pool.id.name,
             namespace: &pool.id.namespace,
             context: pool.context.as_deref(),
+            destination: pool.destination.as_deref(),
             kind: &pool.id.kind,
             action,
             also: lesser_actions(pool),

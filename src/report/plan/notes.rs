@@ -33,6 +33,7 @@ pub fn words(note: &Note) -> String {
             let outcome = if *rolls { "the pool rolls" } else { "this changes" };
             format!("{function} gives another value at each render, so {outcome} at every upgrade")
         }
+        Note::Deployer(why) => why.clone(),
         Note::Rule(why) => (*why).to_owned(),
 
         Note::Doubt(why) => format!("{why}; once you have looked into that, pass --allow-unknown"),

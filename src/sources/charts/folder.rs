@@ -60,8 +60,13 @@ pub struct Found {
     pub entry: Entry,
 }
 
-/// The chart at `path`. Messages call it `location`.
-pub fn read(tree: &dyn Tree, path: &Path, location: &str) -> Result<Chart> {
+/// The chart at `path`. Messages call it `location`. `complete` may add to the files of a folder, or take some away.
+pub fn read(
+    tree: &dyn Tree,
+    path: &Path,
+    location: &str,
+    complete: impl FnOnce(&mut Vec<ChartFile>) -> Result<()>,
+) -> Result<Chart> {
     let location = location.trim_end_matches('/');
     let root = tree.find(path).map_err(|error| unreadable(location, error))?;
     if root.entry != Entry::Folder {
@@ -72,6 +77,13 @@ pub fn read(tree: &dyn Tree, path: &Path, location: &str) -> Result<Chart> {
     if tree.find(&root.path.join("Chart.yaml")).is_err() {
         return Chart::from_files(location, Vec::new());
     }
+    let mut files = files(tree, &root.path, location)?;
+    complete(&mut files)?;
+    Chart::from_files(location, files)
+}
+
+/// The files of the chart whose folder, which has no link in its path, is `root`.
+pub fn files(tree: &dyn Tree, root: &Path, location: &str) -> Result<Vec<ChartFile>> {
     let mut walk = Walk {
         tree,
         location,
@@ -80,9 +92,9 @@ pub fn read(tree: &dyn Tree, path: &Path, location: &str) -> Result<Chart> {
         open: Vec::new(),
         files: Vec::new(),
     };
-    walk.read_rules(&root.path)?;
-    walk.folder(&root.path, "", &root.path)?;
-    Chart::from_files(location, walk.files)
+    walk.read_rules(root)?;
+    walk.folder(root, "", root)?;
+    Ok(walk.files)
 }
 
 struct Walk<'a> {
@@ -261,7 +273,7 @@ mod tests {
         write("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
         write("kept.txt", &large);
         write("cut.txt", &large);
-        let chart = read(&WorkingTree, folder.path(), "a").unwrap();
+        let chart = read(&WorkingTree, folder.path(), "a", |_| Ok(())).unwrap();
         write("cut.txt", "a");
         assert_eq!(chart.file("kept.txt").unwrap().unwrap().text, large);
         assert!(chart.file("cut.txt").err().unwrap().to_string().contains("a/cut.txt: it changed"));

@@ -53,6 +53,35 @@ impl<'a> Lookups<'a> {
         Self { known: Some(known), ..Self::of(source) }
     }
 
+    pub fn is_live(&self) -> bool {
+        self.source.live
+    }
+
+    /// Whether the live cluster serves `GROUP/VERSION` or `GROUP/VERSION/KIND`.
+    pub fn serves(&self, api: &str) -> Result<Option<bool>> {
+        if !self.source.live {
+            return Ok(None);
+        }
+        let mut steps: Vec<&str> = api.split('/').collect();
+        let kind = steps.pop_if(|last| last.starts_with(char::is_uppercase));
+        let Ok(steps) = steps.into_iter().map(segment).collect::<Result<Vec<_>>>() else { return Ok(Some(false)) };
+        let served = match &steps[..] {
+            [version] => self.fetch(&format!("/api/{version}"))?,
+            [group, version] => self.fetch(&format!("/apis/{group}/{version}"))?,
+            _ => None,
+        };
+        let has_kind = |served: &Node| {
+            kind.is_none_or(|kind| served.get("resources").items().iter().any(|one| one.get("kind").text() == kind))
+        };
+        Ok(Some(served.as_ref().is_some_and(has_kind)))
+    }
+
+    /// The live cluster's version of Kubernetes.
+    pub fn kube_version(&self) -> Result<Option<String>> {
+        let answer = if self.source.live { self.fetch("/version")? } else { None };
+        Ok(answer.and_then(|answer| answer.get("gitVersion").as_str().map(str::to_owned)))
+    }
+
     /// State that holds no object of a kind says nothing about that kind.
     fn saved(known: &Objects, kind: GroupKind<'_>, query: &Query) -> Answer {
         let is_near =

@@ -1,5 +1,7 @@
 //! Charts on disk: which one a release means, reading it, and answering its lookups.
 
+pub mod api_groups;
+pub mod dependencies;
 mod folder;
 mod lookups;
 mod resolve;
@@ -10,10 +12,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use folder::WorkingTree;
+use super::gitops::ChartSources;
+use folder::{Tree, WorkingTree};
 pub use lookups::Lookups;
 use poolctl_base::diagnostic::Result;
-use poolctl_chart::{Chart, Options};
+use poolctl_chart::{Chart, ChartFile, Options};
 pub use resolve::{NamedChart, Resolved, Resolver, Targets, needs_profile};
 
 use super::disk::{self, Disk};
@@ -21,23 +24,43 @@ use super::disk::{self, Disk};
 /// The charts of one side of a plan. Each is read once, however many releases use it.
 pub struct Charts {
     options: Options,
-    loaded: Mutex<HashMap<PathBuf, Result<Arc<Chart>>>>,
+    /// Where the dependencies that a chart lacks may be found.
+    pub sources: ChartSources,
+    /// By its path, and by whether its dependencies were built.
+    loaded: Mutex<HashMap<(PathBuf, bool), Result<Arc<Chart>>>>,
 }
 
 impl Charts {
     /// Every release of these charts gets `options`.
-    pub fn new(options: Options) -> Self {
-        Self { options, loaded: Mutex::default() }
+    pub fn new(options: Options, sources: ChartSources) -> Self {
+        Self { options, sources, loaded: Mutex::default() }
     }
 
+    /// The chart as Helm reads it.
     pub fn load(&self, disk: &Disk, path: &Path) -> Result<Arc<Chart>> {
-        let read = || match disk {
-            Disk::Working => folder::read(&WorkingTree, path, &disk::name(path)).map(Arc::new),
-            Disk::Revision(revision) => folder::read(&**revision, path, &disk.name(path)).map(Arc::new),
+        self.read(disk, path, false)
+    }
+
+    /// The chart as it is after `helm dependency build`, which a deployer runs for it.
+    pub fn load_with_dependencies(&self, disk: &Disk, path: &Path) -> Result<Arc<Chart>> {
+        self.read(disk, path, true)
+    }
+
+    fn read(&self, disk: &Disk, path: &Path, with_dependencies: bool) -> Result<Arc<Chart>> {
+        let complete = |files: &mut Vec<ChartFile>| {
+            if with_dependencies { dependencies::build(disk, path, files, &self.sources) } else { Ok(()) }
         };
+        let read = || folder::read(tree(disk), path, &disk.name(path), complete).map(Arc::new);
         // The lock is held while reading, so that the others wait and don't read the chart too.
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        loaded.entry(disk::normal(path)).or_insert_with(read).clone()
+        loaded.entry((disk::normal(path), with_dependencies)).or_insert_with(read).clone()
+    }
+}
+
+fn tree(disk: &Disk) -> &dyn Tree {
+    match disk {
+        Disk::Working => &WorkingTree,
+        Disk::Revision(revision) => &**revision,
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
-use poolctl_chart::Chart;
+use poolctl_chart::{Chart, HelmVersion, Options};
 use poolctl_planner::k8s::names;
 
 use super::{Charts, values_files};
@@ -130,8 +130,12 @@ impl NamedChart {
 impl Resolver<'_> {
     /// Settles what `described` is a release of.
     pub fn resolve(&self, described: Described, warnings: &mut Warnings) -> Result<Resolved> {
-        let Described { given, overrides, chart } = described;
-        let mut given = given.under(self.charts.options.helm);
+        let Described { given, overrides, chart, helm } = described;
+        let helm = self.charts.options.helm.or(helm);
+        let mut given = given.under(helm);
+        if helm.is_some() {
+            given.in_helm_3 = None;
+        }
         // A profile wins over a chart that is named at the same level or below.
         let has_own_profile = chart.is_none() && !given.values.at("poolctl.profile").is_null();
         let has_profile = has_own_profile || !overrides.profile.is_null();
@@ -141,16 +145,20 @@ impl Resolver<'_> {
             return match files {
                 Some(files) if !has_profile => {
                     let disk = if files.is_pulled { &Disk::Working } else { self.disk };
-                    let chart = self.charts.load(disk, &files.path)?;
+                    let chart = self.charts.load_with_dependencies(disk, &files.path)?;
                     values_files::add(&mut given.values, &chart, &files, disk)?;
-                    self.release(chart, given, &overrides)
+                    self.release(chart, given, &overrides, helm)
                 }
                 _ => Ok(Resolved::BuiltIn(Target::resolve(given, &overrides, warnings)?.into())),
             };
         };
         let with_chart = |chart| Overrides { chart, ..overrides.clone() };
         let target = match named.choose(has_profile, self.disk)? {
-            Choice::Chart(path) => return self.release(self.charts.load(self.disk, &path)?, given, &overrides),
+            Choice::Chart(path) => {
+                // The old side of a plan has only what git holds, and the new one must be read alike.
+                let chart = self.charts.read(self.disk, &path, self.charts.sources.takes_add_ons)?;
+                return self.release(chart, given, &overrides, helm);
+            }
             Choice::Profile(chart) => Target::resolve(given, &with_chart(chart), warnings)?,
             Choice::StandIn(chart) => {
                 let target = Target::resolve(given, &with_chart(Some(chart)), warnings)?;
@@ -161,7 +169,13 @@ impl Resolver<'_> {
         Ok(Resolved::BuiltIn(target.into()))
     }
 
-    fn release(&self, chart: Arc<Chart>, given: Given, overrides: &Overrides) -> Result<Resolved> {
+    fn release(
+        &self,
+        chart: Arc<Chart>,
+        given: Given,
+        overrides: &Overrides,
+        helm: Option<HelmVersion>,
+    ) -> Result<Resolved> {
         let (own, resource) = (given.values.get("poolctl"), given.resource.as_ref());
         let name =
             first_given([Some(&overrides.release), resource.map(|found| &found.release), Some(own.get("release"))]);
@@ -170,6 +184,14 @@ impl Resolver<'_> {
             resource.map(|found| &found.namespace),
             Some(own.get("namespace")),
         ]);
+        let mut options = Options { helm, ..self.charts.options.clone() };
+        if let Some(view) = resource.map(|found| &found.view) {
+            options.api_versions.extend(view.api_versions.iter().cloned());
+            options.skip_schema_validation |= view.skips_schema;
+            if options.kube_version.is_empty() {
+                options.kube_version.clone_from(&view.kube_version);
+            }
+        }
         let is_release_name = |name: &str| name.len() <= names::RELEASE_LENGTH && names::is_subdomain(name);
         let name = name.map(|node| checked(node, "release name", is_release_name)).transpose()?;
         let namespace = namespace.map(|node| checked(node, "namespace", names::is_dns_label)).transpose()?;
@@ -177,7 +199,7 @@ impl Resolver<'_> {
             chart,
             name: name.or(overrides.likely_cluster.clone()).unwrap_or_else(|| "release-name".to_owned()),
             namespace: namespace.unwrap_or_else(|| overrides.usual_namespace().to_owned()),
-            options: self.charts.options.clone(),
+            options,
             given,
         })))
     }

@@ -4,7 +4,9 @@ use std::io;
 use std::path::Path;
 
 use super::folder::{Entry, Found, Tree, WorkingTree};
+use crate::sources::git;
 use crate::sources::git::{Mode, Place, Revision};
+use poolctl_base::encoding;
 
 impl Tree for Revision {
     fn find(&self, path: &Path) -> io::Result<Found> {
@@ -24,10 +26,26 @@ impl Tree for Revision {
 
     fn read(&self, file: &Path, limit: usize) -> io::Result<Vec<u8>> {
         match self.locate(file).map_err(io::Error::other)? {
-            Place::Inside { path, entry } => self.contents(&path, &entry).map_err(io::Error::other),
+            Place::Inside { path, entry } => {
+                let stored = self.contents(&path, &entry).map_err(io::Error::other)?;
+                Ok(as_checked_out(&self.root.join(path), stored, limit))
+            }
             Place::Outside(real) => WorkingTree.read(&real, limit),
             Place::Top | Place::Missing => Err(io::ErrorKind::NotFound.into()),
         }
+    }
+}
+
+/// The working tree's `file` if only git's conversion of line ends tells it from `stored`, and otherwise `stored`.
+fn as_checked_out(file: &Path, stored: Vec<u8>, limit: usize) -> Vec<u8> {
+    let lines = |bytes: &[u8]| encoding::lossy(bytes).replace("\r\n", "\n");
+    match WorkingTree.read(file, limit) {
+        Ok(working)
+            if working.len() > stored.len() && lines(&working).as_bytes() == stored && git::normalises(file) =>
+        {
+            working
+        }
+        _ => stored,
     }
 }
 

@@ -65,6 +65,22 @@ pub fn root_of(path: &Path) -> Option<PathBuf> {
     Some(if is_submodule { own } else { inner })
 }
 
+/// Whether git leaves `file` out of its commits.
+pub fn ignores(file: &Path) -> bool {
+    let file = real_path(file);
+    let Some(folder) = file.parent() else { return false };
+    program::output(store::command(folder).args(["check-ignore", "--quiet", "--"]).arg(&file)).is_ok()
+}
+
+/// Whether git turns the line ends of `file` into `\n` when it commits it.
+pub fn normalises(file: &Path) -> bool {
+    let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else { return false };
+    let id = |flags: &[&str]| {
+        program::output(store::command(folder).arg("hash-object").args(flags).arg("--").arg(name)).ok()
+    };
+    id(&[]) != id(&["--no-filters"])
+}
+
 /// The name and path of each submodule in the `.gitmodules` that the flag `source` names. git fails if there are none.
 fn submodules(root: &Path, source: &str) -> Vec<(String, PathBuf)> {
     let arguments = ["config", "--null", source, "--get-regexp", r"^submodule\..*\.path$"];

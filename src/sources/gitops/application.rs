@@ -7,31 +7,13 @@ use poolctl_base::source::SourceKind;
 use poolctl_base::text;
 use poolctl_base::yaml::{self, Node};
 
+use super::application_source::{self, Tool};
 use super::charts::ChartReference;
 use super::document::{self, Document};
 use super::resource::{self, PendingRelease};
 use super::{Context, Outcome, support, values_from};
 use crate::sources::{disk, embedded};
-use crate::values::{self, Layer, Resource, SetFlag, SetKind, Unresolved};
-
-/// With `sources`, `source` is ignored.
-pub(super) fn sources(application: &Document) -> &[Node] {
-    match application.spec().get("sources").items() {
-        [] => std::slice::from_ref(application.spec().get("source")),
-        several => several,
-    }
-}
-
-/// Whether a source is rendered by Helm.
-pub(super) fn is_helm(source: &Node, reader: &super::Reader<'_>) -> Result<bool> {
-    if source.has("chart") || source.has("helm") {
-        return Ok(true);
-    }
-    let is_told = ["kustomize", "directory", "plugin"].iter().any(|key| source.has(key));
-    Ok(!is_told
-        && source.has("path")
-        && reader.local_chart(source.get("path").text(), source.get("repoURL").text())?.is_some())
-}
+use crate::values::{self, ChartView, Layer, Resource, SetFlag, SetKind, Unresolved};
 
 pub(super) fn names(application: &Document, source: &Node) -> Resource {
     let or = |own: &Node, usual: &Node| if own.text().is_empty() { usual.clone() } else { own.clone() };
@@ -42,26 +24,29 @@ pub(super) fn names(application: &Document, source: &Node) -> Resource {
 }
 
 pub(super) fn read(application: &Document, context: &Context<'_>) -> Result<Vec<Outcome>> {
-    let mut outcomes = Vec::new();
-    for source in sources(application) {
-        if is_helm(source, context.reader)? {
-            outcomes.extend(Source { application, node: source, context }.read()?);
+    let (sources, mut outcomes) = (application_source::all(application, context.reader)?, Vec::new());
+    for node in &sources {
+        if application_source::tool(node, context.reader)? == Tool::Helm {
+            outcomes.extend(HelmSource { application, node, sources: &sources, context }.read()?);
         }
     }
     Ok(outcomes)
 }
 
-struct Source<'a> {
+/// One source of an Application that Helm renders.
+struct HelmSource<'a> {
     application: &'a Document,
     node: &'a Node,
+    /// All the sources, as this one may take values files from another.
+    sources: &'a [Node],
     context: &'a Context<'a>,
 }
 
-impl Source<'_> {
+impl HelmSource<'_> {
     fn read(&self) -> Result<Option<Outcome>> {
         let helm = self.node.get("helm");
         let mut own = resource::own_layer(self.application)?;
-        if self.application.spec().has("sources") || !helm.has("valuesObject") {
+        if own.place.is_none() || helm.get("valuesObject") != self.application.spec().at("source.helm.valuesObject") {
             let text_or_object = if helm.get("valuesObject").is_null() {
                 embedded::first(helm.get("values"))?
             } else {
@@ -75,39 +60,52 @@ impl Source<'_> {
             beneath: Vec::new(),
             own,
         };
+        pending.resource.view = ChartView {
+            kube_version: support::text_of(helm.get("kubeVersion")),
+            api_versions: helm.get("apiVersions").items().iter().map(support::text_of).collect(),
+            skips_schema: helm.get("skipSchemaValidation").as_bool() == Some(true),
+            ..ChartView::default()
+        };
         match self.add_values(&mut pending) {
-            Ok(()) => pending.finish(self.context),
-            // Another application's faults are not ours to report.
-            Err(error) => pending.finish(self.context)?.map_or(Ok(None), |_| Err(error)),
+            Ok(()) => pending.finish(self.application, self.context),
+            Err(error) => pending.fail(error, self.application, self.context),
         }
     }
 
     fn chart(&self) -> Result<ChartReference> {
         let (url, revision) = (self.node.get("repoURL").text(), self.node.get("targetRevision"));
-        let destination = self.application.spec().get("destination");
-        let helm = self.node.get("helm");
-        let source = [url.into(), revision.clone(), destination.get("server").clone(), destination.get("name").clone()];
-        let source = [&source[..], &[helm.get("kubeVersion").clone(), helm.get("apiVersions").clone()]].concat().into();
-        let Some(name) = self.node.get("chart").as_str() else {
-            let path = self.node.get("path");
-            let folder = self.context.reader.local_chart(path.text(), url)?;
+        let source = application_source::revision_of(self.node);
+        let (version, node) = (support::text_of(revision), revision.clone());
+        if let Some((registry, name)) =
+            url.trim_end_matches('/').rsplit_once('/').filter(|_| url.starts_with("oci://") && !self.node.has("chart"))
+        {
+            let repository = Some(registry.to_owned());
             return Ok(ChartReference {
-                name: path.text().to_owned(),
-                folder,
+                name: name.to_owned(),
+                version,
+                repository,
                 source,
-                node: path.clone(),
+                node,
                 ..ChartReference::default()
             });
+        }
+        let Some(name) = self.node.get("chart").as_str() else {
+            let (reader, path) = (self.context.reader, self.node.get("path"));
+            let folder = reader.local_chart(path.text(), url)?;
+            let is_pinned_elsewhere = folder
+                .as_ref()
+                .is_some_and(|folder| !reader.is_as_in_source(folder, url, application_source::pin_of(self.node)));
+            let (name, node) = (path.text().to_owned(), path.clone());
+            return Ok(ChartReference { name, folder, source, is_pinned_elsewhere, node, ..ChartReference::default() });
         };
         // Argo CD writes an OCI registry without its scheme.
         let repository = if url.contains("://") { url.to_owned() } else { format!("oci://{url}") };
-        let version = support::text_of(revision);
         Ok(ChartReference {
             name: name.to_owned(),
             version,
             repository: Some(repository),
             source,
-            node: revision.clone(),
+            node,
             ..ChartReference::default()
         })
     }
@@ -122,8 +120,12 @@ impl Source<'_> {
                 return Err(error.key("helm.valueFiles").at(name.span()).into());
             }
             for file in files {
-                let values = yaml::load_one(&self.context.reader.disk.source(&file, SourceKind::Values)?)?;
-                pending.beneath.push(document::as_values(&values, "helm.valueFiles")?);
+                let source = self.context.reader.disk.source(&file, SourceKind::Values)?;
+                for mut values in yaml::load(&source, &mut Vec::new())? {
+                    // SOPS writes this anew whenever it saves the file.
+                    values.node.remove("sops");
+                    pending.beneath.push(document::as_values(&values.node, "helm.valueFiles")?);
+                }
             }
         }
         let mut parameters = Vec::new();
@@ -168,18 +170,21 @@ impl Source<'_> {
     /// The files that `name` stands for; nothing, if they are not in this repository.
     fn files(&self, name: &Node, pending: &mut PendingRelease) -> Result<Option<Vec<PathBuf>>> {
         let reader = self.context.reader;
-        let path = self.with_environment(name.text(), pending);
-        let referred = sources(self.application).iter().find_map(|source| {
-            let rest = path.strip_prefix(&format!("${}/", source.get("ref").as_str()?))?;
+        // The helm-secrets plugin decrypts such a file, whose keys are in the clear.
+        let written = name.text().strip_prefix("secrets://").unwrap_or(name.text());
+        let referred = self.sources.iter().find_map(|source| {
+            let rest = written.strip_prefix(&format!("${}/", source.get("ref").as_str()?))?;
             Some((source, rest))
         });
+        let path = self.with_environment(referred.map_or(written, |(_, rest)| rest), pending);
         let mut unread = Unresolved::new(format!("the values file {}", text::brief(&path)), String::new()).at(name);
         let found = match (referred, &pending.chart.folder) {
-            (Some((source, rest)), _) => {
-                unread.fingerprint = support::fingerprint(source);
-                let files = reader.disk.matches(&reader.root(), rest)?;
+            (Some((source, _)), _) => {
+                unread.fingerprint = support::fingerprint(&application_source::revision_of(source));
+                let files = reader.disk.matches(&reader.root(), &path)?;
                 // The revision that the file is taken from may change, and this one stay.
-                pending.resource.unresolved.push(unread.clone().about("values source").presumed().quiet());
+                let of_source = Unresolved { what: "the source of its values files".to_owned(), ..unread.clone() };
+                pending.resource.unresolved.push(of_source.about("values source").presumed().quiet());
                 let is_here =
                     !files.is_empty() || reader.is_this_repository(source.get("repoURL").text()) == Some(true);
                 if is_here { Some(files) } else { None }
@@ -192,31 +197,25 @@ impl Source<'_> {
             (None, None) => None,
         };
         if found.is_none() {
-            pending.resource.unresolved.push(unread.help("it is not in this repository: pass a copy with -f"));
+            pending
+                .resource
+                .unresolved
+                .push(unread.of_values().help("it is not in this repository: pass a copy with -f"));
         }
         Ok(found)
     }
 
-    /// `text` with the variables of Argo CD's build environment that the Application itself settles.
+    /// `text` with the variables of Argo CD's build environment replaced.
     fn with_environment(&self, text: &str, pending: &mut PendingRelease) -> String {
-        let known = [
-            ("ARGOCD_APP_NAME", self.application.name()),
-            ("ARGOCD_APP_NAMESPACE", self.application.spec().at("destination.namespace").text()),
-            ("ARGOCD_APP_SOURCE_PATH", self.node.get("path").text()),
-            ("ARGOCD_APP_SOURCE_TARGET_REVISION", self.node.get("targetRevision").text()),
-        ];
-        let mut text = text.to_owned();
-        // Backwards, as the first name starts the second.
-        for (name, value) in known.into_iter().rev() {
-            text = text.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value);
-        }
-        if text.contains("ARGOCD_") && text.contains('$') {
-            // The others, such as the commit, differ at every sync.
-            let what = format!("Argo CD's variable in `{}`", text::brief(&text));
-            let fingerprint = self.context.reader.disk.name(Path::new(""));
+        let expanded = application_source::expand(text, self.application, self.node);
+        if text.contains("ARGOCD_APP_REVISION") || text.contains("$KUBE_") || text.contains("${KUBE_") {
+            // The commit differs at every sync, and so between the sides.
+            let what = format!("Argo CD's variable in `{}`", text::brief(text));
+            let fingerprint =
+                if text.contains("REVISION") { self.context.reader.disk.name(Path::new("")) } else { String::new() };
             pending.resource.unresolved.push(Unresolved::new(what, fingerprint).help("write its value in its place"));
         }
-        text
+        expanded
     }
 }
 

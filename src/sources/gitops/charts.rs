@@ -5,55 +5,18 @@ use std::path::{Path, PathBuf};
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::source::SourceKind;
-use poolctl_base::text;
 use poolctl_base::yaml::Node;
+use poolctl_base::{encoding, text};
+use poolctl_chart::{HelmVersion, Options};
 
 use super::support;
 use crate::render::profile::Chart;
 use crate::render::profile::catalog;
+use crate::sources::charts::{Charts, api_groups};
 use crate::sources::disk::Disk;
 use crate::sources::pull;
+use crate::sources::unrelated::Unrelated;
 use crate::values::{ChartFiles, Unresolved};
-
-/// Keys that charts of machines have, in lower case.
-const MACHINE_KEYS: [&str; 14] = [
-    "nodegroups",
-    "nodepools",
-    "machinedeployments",
-    "machinepools",
-    "machinetemplate",
-    "machinehealthcheck",
-    "workerpools",
-    "workergroups",
-    "workersnumber",
-    "controlplanenumber",
-    "controlplaneendpoint",
-    "kubeadmconfigspec",
-    "clusternetwork",
-    "machineimageid",
-];
-/// With `cluster`, each of these words in a chart's name says that it makes one.
-const PROVIDERS: [&str; 19] = [
-    "aws",
-    "eks",
-    "azure",
-    "aks",
-    "gcp",
-    "gke",
-    "openstack",
-    "vsphere",
-    "kubevirt",
-    "cloudstack",
-    "docker",
-    "proxmox",
-    "hetzner",
-    "metal3",
-    "talos",
-    "rke2",
-    "k3s",
-    "k0s",
-    "workload",
-];
 
 /// Where charts may be found.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +29,11 @@ pub struct ChartSources {
     pub profile: Option<String>,
     /// The user names a chart, which is used whatever a resource says.
     pub is_overridden: bool,
+    /// Charts without machines are wanted too, as a plan must account for every change.
+    pub takes_add_ons: bool,
+    pub unrelated: Unrelated,
+    /// The version of Helm that `poolctl.yaml` names.
+    pub helm: Option<HelmVersion>,
 }
 
 /// A chart as a resource names it.
@@ -84,23 +52,26 @@ pub struct ChartReference {
     /// Its files that take the place of its `values.yaml`.
     pub values_files: Vec<String>,
     pub may_lack_values_files: bool,
+    /// The source has other files than its folder here, or may have.
+    pub is_pinned_elsewhere: bool,
     /// Where it is named.
     pub node: Node,
 }
 
+/// What renders a release that a resource declares.
 pub enum Choice {
     /// `is_exact` says that they are known to be of the version that was named.
     Files { files: ChartFiles, is_exact: bool },
     /// The built-in profile stands in for it.
     Profile(Option<Chart>),
-    /// It may make machines, and there is no telling how.
+    /// Its chart is not at hand.
     Missing,
-    /// It has nothing to do with machines.
-    Unrelated,
+    /// Its chart has no machines, and such charts are not wanted.
+    AddOn,
 }
 
 impl ChartReference {
-    fn short_name(&self) -> &str {
+    pub fn short_name(&self) -> &str {
         self.name.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
     }
 
@@ -121,14 +92,18 @@ impl ChartReference {
         } else {
             format!("{}@{}", self.short_name(), self.version)
         };
-        let help = format!("add `{}: PATH` under `charts` in poolctl.yaml, or pass --pull", text::brief(&key));
+        let (key, name) = (text::brief(&key), text::brief(self.short_name()));
+        let help = format!(
+            "pass --pull, or add `{key}: PATH` under `charts` in poolctl.yaml; if it makes no machines, add `chart: {name}` under `unrelated`"
+        );
         let fingerprint = support::fingerprint(&self.source) + &self.values_files.join("\n");
         Unresolved::new(format!("the chart {title}"), fingerprint).about("chart").at(&self.node).help(help)
     }
 
-    /// Whether it is a chart of ours by its name, or has none to go by.
-    pub fn is_built_in(&self) -> bool {
-        self.name.is_empty() || self.built_in().is_some()
+    /// For a chart that is read from this repository: the source that it is deployed from may differ.
+    pub fn unresolved_source(&self) -> Unresolved {
+        let unresolved = Unresolved::new("the source of its chart".to_owned(), support::fingerprint(&self.source));
+        unresolved.about("chart").at(&self.node).help("plan between the two revisions of the source")
     }
 }
 
@@ -149,8 +124,8 @@ impl ChartSources {
     /// What renders `chart` for the release `release` with `values`.
     pub(super) fn choose(&self, chart: &ChartReference, release: &str, values: &Node, disk: &Disk) -> Result<Choice> {
         let built_in = chart.built_in();
-        let files = |path: &PathBuf| ChartFiles {
-            path: path.clone(),
+        let files = |path: &Path| ChartFiles {
+            path: path.to_owned(),
             is_pulled: false,
             values_files: chart.values_files.clone(),
             may_lack_values_files: chart.may_lack_values_files,
@@ -163,68 +138,40 @@ impl ChartSources {
                 return Ok(Choice::Files { files: files(path), is_exact: false });
             }
         }
-        let is_ours = built_in.is_some() || suits_profile(chart, release, values);
-        let is_telling = is_ours || name_tells(chart.short_name()) || values_tell(values, 3);
-        if let Some(folder) = &chart.folder {
-            let is_related = is_telling || mentions_cluster_api(folder, disk)?;
-            return Ok(if is_related {
-                Choice::Files { files: files(folder), is_exact: false }
-            } else {
-                Choice::Unrelated
-            });
+        let is_for_profile =
+            built_in.is_some() || values.has("poolctl") || (chart.name.is_empty() && suits_profile(release, values));
+        let (files, is_exact) = match (&chart.folder, &chart.repository) {
+            (Some(folder), _) => (files(folder), false),
+            (None, Some(repository)) if self.may_pull && !self.unrelated.has_chart(chart.short_name()) => {
+                (ChartFiles { is_pulled: true, ..files(&pull::chart(repository, &chart.name, &chart.version)?) }, true)
+            }
+            _ if is_for_profile => return Ok(Choice::Profile(built_in)),
+            _ => return Ok(Choice::Missing),
+        };
+        let is_wanted = self.takes_add_ons || is_for_profile || self.has_machines(&files, values, disk)?;
+        Ok(if is_wanted { Choice::Files { files, is_exact } } else { Choice::AddOn })
+    }
+
+    /// Whether a chart or its values name the API of machines, or that of a deployer.
+    fn has_machines(&self, files: &ChartFiles, values: &Node, disk: &Disk) -> Result<bool> {
+        let disk = if files.is_pulled { &Disk::Working } else { disk };
+        let mut texts = vec![support::fingerprint(values)];
+        match Charts::new(Options::default(), self.clone()).load_with_dependencies(disk, &files.path) {
+            Ok(chart) => texts.extend(chart.template_sources().iter().map(|source| source.text.clone())),
+            // Its fault is worth an error only if it shows machines.
+            Err(_) => {
+                for file in disk.files_at(&files.path)? {
+                    texts.push(encoding::lossy(&disk.bytes(&file, SourceKind::Objects)?).into());
+                }
+            }
         }
-        if !is_telling {
-            return Ok(Choice::Unrelated);
-        }
-        if let Some(repository) = &chart.repository
-            && self.may_pull
-        {
-            let path = pull::chart(repository, &chart.name, &chart.version)?;
-            return Ok(Choice::Files { files: ChartFiles { is_pulled: true, ..files(&path) }, is_exact: true });
-        }
-        Ok(if is_ours { Choice::Profile(built_in) } else { Choice::Missing })
+        Ok(texts.iter().any(|text| api_groups::names_machines(text)))
     }
 }
 
-/// Whether a release of a chart with another name still has the values of ours.
-fn suits_profile(chart: &ChartReference, release: &str, values: &Node) -> bool {
-    let is_pool = values.get("cluster").as_str().is_some();
-    values.has("poolctl")
-        || values.get("nodeGroups").as_map().is_some()
-        || (is_pool && release.starts_with("kubernetes-nodes-"))
-        || (chart.name.is_empty() && (is_pool || release.starts_with("kubernetes-")))
-}
-
-fn name_tells(name: &str) -> bool {
-    let words: Vec<&str> = name.split(['-', '_']).collect();
-    let has = |word: &str| words.contains(&word);
-    let is_providers_cluster = has("cluster") && PROVIDERS.into_iter().any(has) && !has("autoscaler");
-    // The charts that install Cluster API itself make no machines.
-    let is_cluster_api = (has("capi") || name.contains("cluster-api")) && !has("operator") && !has("provider");
-    is_providers_cluster
-        || is_cluster_api
-        || name == "cluster"
-        || name.ends_with("-cp")
-        || has("nodepool")
-        || has("clusterclass")
-}
-
-fn values_tell(values: &Node, depth: usize) -> bool {
-    let tells = |(key, child): (&str, &Node)| {
-        MACHINE_KEYS.contains(&key.to_lowercase().as_str()) || values_tell(child, depth - 1)
-    };
-    let has_both =
-        values.has("controlPlane") && ["worker", "workers", "kubernetesVersion"].iter().any(|key| values.has(key));
-    depth > 0 && (has_both || values.entries().any(tells))
-}
-
-fn mentions_cluster_api(folder: &Path, disk: &Disk) -> Result<bool> {
-    for file in disk.walk(folder)? {
-        // A packed subchart cannot be searched, so it may.
-        let is_packed = file.extension().is_some_and(|ending| ending == "tgz");
-        if is_packed || String::from_utf8_lossy(&disk.bytes(&file, SourceKind::Objects)?).contains("cluster.x-k8s.io") {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+/// Whether a release that names no chart has the values of a built-in one.
+fn suits_profile(release: &str, values: &Node) -> bool {
+    values.get("nodeGroups").as_map().is_some()
+        || values.get("cluster").as_str().is_some()
+        || release.starts_with("kubernetes-")
 }

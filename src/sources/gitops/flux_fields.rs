@@ -7,7 +7,14 @@ use super::document::Document;
 /// What decides the contents of one of Flux's sources.
 pub(super) fn revision_of(source: Option<&Document>) -> Node {
     let Some(source) = source else { return Node::default() };
-    ["url", "ref", "bucketName", "include", "ignore"].map(|key| source.spec().get(key).clone()).to_vec().into()
+    ["url", "ref", "bucketName", "include"].map(|key| source.spec().get(key).clone()).to_vec().into()
+}
+
+/// The tag, the commit or the range of versions that one of Flux's sources is held to, if it follows no branch.
+pub(super) fn pin_of(source: Option<&Document>) -> Option<&str> {
+    let revision = source?.spec().get("ref");
+    let named = revision.get("name").as_str().filter(|name| name.starts_with("refs/tags/"));
+    revision.get("commit").as_str().or(named).or(revision.get("semver").as_str()).or(revision.get("tag").as_str())
 }
 
 /// The patches and images of a Flux resource, as the fields of a kustomization.

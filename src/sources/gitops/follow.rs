@@ -4,22 +4,23 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use poolctl_base::diagnostic::Result;
+use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::parallel;
-use poolctl_base::source::SourceKind;
 use poolctl_base::yaml::Node;
-use poolctl_planner::deployer::Kustomization;
+use poolctl_planner::deployer::{Kustomization, Remote};
 use poolctl_planner::k8s::{GroupKind, ObjectKey};
 use poolctl_planner::{Form, Release};
 
-use super::document::{self, Document};
+use super::document::Document;
 use super::kinds::{self, APPLICATION, APPLICATION_SET, KUSTOMIZATION, RESOURCE_SET};
 use super::step::Step;
 use super::support::Support;
 use super::variables::{Others, Variables};
-use super::{Reader, application};
+use super::{Reader, directory};
+use crate::sources::disk;
+use crate::sources::ignore::Ignored;
 use crate::sources::inventory::{Content, Declared};
-use crate::sources::{disk, kustomize};
+use crate::sources::kustomize::Build;
 use poolctl_planner::ReleaseId;
 
 /// Every document that is applied, and the releases of the folders that hold them. Those have no objects yet.
@@ -28,6 +29,11 @@ pub(super) struct Followed {
     pub documents: Vec<Document>,
     pub releases: Vec<(Arc<Release>, Declared)>,
 }
+
+/// What tells one resource from another: its key, and the cluster that it is in.
+type Identity = (ObjectKey, Vec<Remote>);
+
+const MOST_HOPS: usize = 3;
 
 /// A folder that something applies, and how.
 pub(super) struct Folder {
@@ -42,12 +48,12 @@ pub(super) struct Folder {
 /// How a folder's files become objects.
 pub(super) enum Way {
     /// With these fields added to its kustomization.
-    Kustomize(Node),
-    /// As Argo CD reads a folder without a kustomization.
-    Files { is_recursive: bool },
+    Kustomize(Node, Ignored),
+    /// These files, as Argo CD reads them.
+    Files(Vec<PathBuf>),
 }
 
-pub(super) fn all(reader: &Reader<'_>, given: Vec<Document>, folders: &[PathBuf]) -> Result<Followed> {
+pub(super) fn all(reader: &Reader, given: Vec<Document>, folders: &[PathBuf]) -> Result<Followed> {
     // Folders are compared with those that resources name, which are relative to where the user is.
     let relative = |folder: &PathBuf| {
         if folder.is_absolute() { pathdiff::diff_paths(folder, disk::real_path(Path::new("."))) } else { None }
@@ -55,19 +61,21 @@ pub(super) fn all(reader: &Reader<'_>, given: Vec<Document>, folders: &[PathBuf]
     let folders: Vec<PathBuf> =
         folders.iter().map(|folder| disk::normal(&relative(folder).unwrap_or(folder.clone()))).collect();
     let mut followed = Followed::default();
+    let (rendered, given): (Vec<_>, Vec<_>) = given.into_iter().partition(|document| document.release.is_some());
+    followed.documents = rendered;
     followed.add(given, &Arc::new(reader.variables.clone()))?;
     let start = |folder: &PathBuf| {
         let release = Release::new(ReleaseId::default(), Form::Objects, Arc::new(Kustomization(None)));
         Folder {
             declared: Declared::new(release, vec![folder.clone()], Content::Objects(Vec::new())),
-            way: Way::Kustomize(Node::map()),
+            way: Way::Kustomize(Node::map(), Ignored::by_flux(&reader.disk, &reader.root(), &Node::default())),
             variables: reader.variables.clone(),
             namespace: String::new(),
         }
     };
     followed.apply(reader, folders.iter().map(start).collect());
 
-    let mut done: HashSet<ObjectKey> = HashSet::new();
+    let mut done: HashSet<Identity> = HashSet::new();
     loop {
         let count = done.len();
         let (applied, unread) = next(reader, &followed.documents, &folders, &mut done);
@@ -75,7 +83,7 @@ pub(super) fn all(reader: &Reader<'_>, given: Vec<Document>, folders: &[PathBuf]
             return Ok(followed);
         }
         // A folder that we were pointed at was built without knowing what applies it. Now that is known.
-        for trail in applied.iter().map(|folder| &folder.declared.trail).filter(|trail| trail.len() <= 2) {
+        for trail in applied.iter().map(|folder| &folder.declared.trail).filter(|trail| trail.len() == 2) {
             let is_replaced = |other: &[PathBuf]| other.len() == 1 && other.last() == trail.last();
             if folders.iter().any(|folder| Some(folder) == trail.last()) {
                 followed.documents.retain(|document| !is_replaced(&document.folders));
@@ -94,9 +102,7 @@ impl Followed {
         for mut document in documents {
             document.variables = variables.clone();
             if variables.apply_to(&document.node) {
-                let matters = !document.is_object()
-                    || kinds::deploys(document.kind())
-                    || kinds::is_cluster_api(document.kind().group);
+                let matters = !document.is_object() || kinds::matters(document.kind());
                 match variables.substitute(&document.node) {
                     Ok(node) => document.node = node,
                     Err(error) if matters => return Err(error),
@@ -110,8 +116,8 @@ impl Followed {
         Ok(())
     }
 
-    fn apply(&mut self, reader: &Reader<'_>, folders: Vec<Folder>) {
-        let build = |folder: Folder| {
+    fn apply(&mut self, reader: &Reader, folders: Vec<Folder>) {
+        let build = |mut folder: Folder| {
             let release = Arc::new(folder.declared.release.clone());
             let documents = folder.build(reader, &release);
             (folder, release, documents)
@@ -126,20 +132,26 @@ impl Followed {
 }
 
 impl Folder {
-    fn build(&self, reader: &Reader<'_>, release: &Arc<Release>) -> Result<Vec<Document>> {
+    fn build(&mut self, reader: &Reader, release: &Arc<Release>) -> Result<Vec<Document>> {
         let folder = self.declared.trail.last().map_or(Path::new(""), PathBuf::as_path);
-        let nodes = match &self.way {
-            Way::Kustomize(edits) => kustomize::build(folder, edits, reader.disk)?,
-            Way::Files { is_recursive } => {
-                let mut nodes = Vec::new();
-                for file in reader.disk.matches(folder, if *is_recursive { "**/*" } else { "*" })? {
-                    if disk::is_manifest(&file) {
-                        let documents =
-                            document::parse(&reader.disk.source(&file, SourceKind::Values)?, &mut Vec::new())?;
-                        nodes.extend(documents.into_iter().filter(Document::is_object).map(|document| document.node));
-                    }
+        let nodes = match &mut self.way {
+            Way::Kustomize(edits, ignored) => {
+                let build = Build::new(folder, edits, &reader.disk, ignored)
+                    .inspect_err(|_| self.declared.inputs = reader.digest(folder).ok())?;
+                self.declared.inputs = Some(build.digest.clone());
+                if let Some(file) = ignored.among(&build.files)?.first() {
+                    let error = Diagnostic::error(format!(
+                        "cannot build {}: its source leaves out {file}",
+                        reader.disk.name(folder)
+                    ));
+                    self.declared.inputs = Some(build.digest + file);
+                    return Err(error.help("see .sourceignore, and `ignore` of the GitRepository").into());
                 }
-                nodes
+                build.objects(&reader.disk, &reader.builds)?
+            }
+            Way::Files(files) => {
+                self.declared.inputs = Some(reader.disk.digest(&*files)?);
+                directory::objects(files, &reader.disk)?
             }
         };
         let document = |mut node: Node| {
@@ -160,12 +172,16 @@ impl Folder {
 
 /// What the documents that are not `done` apply, and what can't be seen of them.
 fn next(
-    reader: &Reader<'_>,
+    reader: &Reader,
     documents: &[Document],
     starts: &[PathBuf],
-    done: &mut HashSet<ObjectKey>,
+    done: &mut HashSet<Identity>,
 ) -> (Vec<Folder>, Vec<Declared>) {
-    let key = |document: &Document| document.kind().key(document.namespace(), document.name());
+    let key = |document: &Document| {
+        let cluster = document.release.as_deref().map(Release::destination).unwrap_or_default();
+        // A folder that applies itself to another cluster would lead on for ever.
+        (document.kind().key(document.namespace(), document.name()), cluster.into_iter().take(MOST_HOPS).collect())
+    };
     let leads_on = |document: &&Document| {
         [KUSTOMIZATION, APPLICATION, APPLICATION_SET, RESOURCE_SET].contains(&document.kind())
             && !done.contains(&key(document))
@@ -174,7 +190,7 @@ fn next(
     if waiting.is_empty() {
         return (Vec::new(), Vec::new());
     }
-    let (support, root) = (Support::new(documents, reader.lookup), reader.root());
+    let (support, root) = (Support::new(documents, reader), reader.root());
     // The variables of one Kustomization may come out of another, so those that lack some go last.
     let is_ready = |document: &&Document| {
         let is_here = |source: &Node| {
@@ -208,8 +224,8 @@ fn next(
         };
         let result = match document.kind() {
             KUSTOMIZATION => step.kustomization(),
-            APPLICATION => application::sources(document).iter().try_for_each(|source| step.application(source)),
-            _ => step.generator(),
+            APPLICATION => step.application(),
+            _ => step.set(),
         };
         if let Err(error) = result {
             let failed = step.declared(Content::Failed(error));

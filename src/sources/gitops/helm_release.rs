@@ -3,15 +3,15 @@
 use poolctl_base::diagnostic::{Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
-use poolctl_planner::k8s::{GroupKind, names};
+use poolctl_planner::k8s::names;
 
 use super::charts::ChartReference;
 use super::document::Document;
-use super::kinds::FLUX_SOURCES;
 use super::resource::{self, PendingRelease, prefixed};
 use super::values_from::{self, Merged};
 use super::{Context, Outcome, flux_fields, support};
-use crate::values::{Resource, Unresolved};
+use crate::sources::ignore::Ignored;
+use crate::values::{ChartView, Resource, Unresolved};
 
 /// How many digits of its hash end a release's name that is too long.
 const HASH_DIGITS: usize = 12;
@@ -50,25 +50,31 @@ pub(super) fn read(document: &Document, context: &Context<'_>, warnings: &mut Wa
             pending.beneath.push(beneath);
             pending.own.values = inline;
         }
-        // Another application's faults are not ours to report.
-        Err(error) => return pending.finish(context)?.map_or(Ok(None), |_| Err(error)),
+        Err(error) => return pending.fail(error, document, context),
     }
     pending.resource.post_renderers = post_renderers(spec);
     for renderer in &mut pending.resource.post_renderers {
         pending.resource.unresolved.extend(document.variables.settle(renderer));
     }
-    if !spec.get("kubeConfig").is_null() {
-        let cluster = Unresolved::new(
-            "the cluster that spec.kubeConfig names".to_owned(),
-            support::fingerprint(spec.get("kubeConfig")),
-        );
-        pending.resource.unresolved.push(cluster.presumed().quiet().help("plan each cluster with --live"));
-    }
-    let outcome = pending.finish(context)?;
-    if outcome.is_some() {
+    pending.resource.view = view(document, &pending.chart, context);
+    let outcome = pending.finish(document, context)?;
+    if matches!(outcome, Some(Outcome::Release(..))) {
         resource::warn_misplaced(document, "spec.values", warnings);
     }
     Ok(outcome)
+}
+
+/// source-controller ends a chart's version in what tells its builds apart.
+fn view(document: &Document, chart: &ChartReference, context: &Context<'_>) -> ChartView {
+    let referred = context.support.source(document.spec().get("chartRef"), document.namespace());
+    let spec = referred.map_or(document.spec().at("chart.spec"), Document::spec);
+    ChartView {
+        follows_commits: chart.folder.is_some() && spec.get("reconcileStrategy").text() == "Revision",
+        has_version_suffix: !chart.values_files.is_empty()
+            || referred.is_some_and(|source| source.kind().kind == "OCIRepository"),
+        preserves_values: document.spec().at("upgrade.preserveValues").as_bool() == Some(true),
+        ..ChartView::default()
+    }
 }
 
 /// Each as the fields of a kustomization.
@@ -81,15 +87,8 @@ fn post_renderers(spec: &Node) -> Vec<Node> {
     renderers
 }
 
-fn chart(document: &Document, context: &Context<'_>) -> Result<ChartReference> {
-    let source = |holder: &Document, reference: &Node| {
-        let namespace = reference.get("namespace").as_str().unwrap_or(holder.namespace());
-        context.support.find(
-            GroupKind::new(FLUX_SOURCES, reference.get("kind").text()),
-            namespace,
-            reference.get("name").text(),
-        )
-    };
+pub(super) fn chart(document: &Document, context: &Context<'_>) -> Result<ChartReference> {
+    let source = |holder: &Document, reference: &Node| context.support.source(reference, holder.namespace());
     let reference = document.spec().get("chartRef");
     let (holder, spec) = match source(document, reference) {
         Some(found) if found.kind().kind == "HelmChart" => (found, found.spec()),
@@ -110,7 +109,7 @@ fn chart(document: &Document, context: &Context<'_>) -> Result<ChartReference> {
     let name = spec.get("chart").text();
     let mut chart = ChartReference {
         name: name.to_owned(),
-        source: vec![reference.clone(), flux_fields::revision_of(found)].into(),
+        source: if found.is_some() { flux_fields::revision_of(found) } else { reference.clone() },
         values_files: values_files(spec),
         may_lack_values_files: spec.get("ignoreMissingValuesFiles").as_bool() == Some(true),
         node: spec.get(if spec.has("version") { "version" } else { "chart" }).clone(),
@@ -122,7 +121,17 @@ fn chart(document: &Document, context: &Context<'_>) -> Result<ChartReference> {
         chart.repository = found.and_then(|found| found.spec().get("url").as_str()).map(str::to_owned);
     } else if !name.is_empty() {
         let url = found.map_or("", |found| found.spec().get("url").text());
-        chart.folder = context.reader.local_chart(name, url)?;
+        let reader = context.reader;
+        chart.folder = reader.local_chart(name, url)?;
+        if let Some(folder) = &chart.folder {
+            let ignored =
+                Ignored::by_flux(&reader.disk, &reader.root(), found.map_or(&Node::default(), Document::spec));
+            let left_out = ignored.among(&reader.disk.walk(folder)?)?.into_iter().filter(|file| !file.ends_with(".md"));
+            let left_out: Vec<Node> = left_out.map(Node::from).collect();
+            chart.is_pinned_elsewhere =
+                !left_out.is_empty() || !reader.is_as_in_source(folder, url, flux_fields::pin_of(found));
+            chart.source = vec![chart.source, left_out.into()].into();
+        }
         // There the paths count from the source's top, and not from the chart's.
         let within = |file: &String| {
             file.trim_start_matches("./").strip_prefix(name.trim_start_matches("./")).map(str::to_owned)

@@ -2,13 +2,17 @@
 //! Cozystack would read them.
 
 mod application;
+mod application_source;
 mod charts;
+mod directory;
 mod document;
 mod envsubst;
 mod flux_fields;
 mod follow;
+mod generated;
 mod helm_release;
 pub mod kinds;
+mod releases;
 mod repository;
 mod resource;
 mod step;
@@ -16,50 +20,52 @@ mod support;
 mod values_from;
 mod variables;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use charts::ChartSources;
 pub use document::{Document, parse};
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
-use poolctl_base::source::{Source, SourceKind};
-use poolctl_base::{encoding, text};
-use poolctl_planner::deployer::Helm;
-use poolctl_planner::{Form, Release, ReleaseId, eks_anywhere};
+use poolctl_base::source::Source;
+use poolctl_base::text;
+use poolctl_planner::eks_anywhere;
+use poolctl_planner::k8s::Object;
 use resource::own_layer;
 use support::Support;
 pub use variables::Variables;
 
 use super::disk::Disk;
-use super::inventory::{Content, Declared, Described, Inventory};
+use super::inventory::{Declared, Inventory};
+use super::kustomize::Builds;
 use super::lookup::Lookup;
-use crate::render::profile::model::Overrides;
-use crate::values::{self, Given, Layer, SetFlag, Unresolved};
+use crate::values::{Layer, SetFlag};
 
 /// What a set of documents is read with.
-pub struct Reader<'a> {
-    pub disk: &'a Disk,
-    pub lookup: &'a Lookup,
+#[derive(Clone)]
+pub struct Reader {
+    pub disk: Disk,
+    pub lookup: Arc<Lookup>,
     /// The variables that the user gave.
-    pub variables: &'a Variables,
-    pub chart_sources: &'a ChartSources,
+    pub variables: Variables,
+    pub chart_sources: ChartSources,
     /// A path in the repository from whose top Flux's and Argo CD's paths count.
-    pub near: &'a Path,
+    pub near: PathBuf,
+    pub builds: Arc<Builds>,
+    /// Documents that were read earlier, and that resources may refer to.
+    pub known: Vec<Arc<Document>>,
 }
 
 /// What one resource comes to.
 enum Outcome {
-    /// The layers of a release, the lowest first.
-    Release(Vec<Layer>),
-    Unread {
-        id: ReleaseId,
-        unresolved: Vec<Unresolved>,
-    },
+    /// The layers of a release, the lowest first, and the name of its chart.
+    Release(Vec<Layer>, String),
+    /// A release that can't be rendered.
+    Other(Box<Declared>),
 }
 
 /// A resource that is being read, with what it may refer to.
 struct Context<'a> {
-    reader: &'a Reader<'a>,
+    reader: &'a Reader,
     support: &'a Support<'a>,
     /// Plain values give `_cluster`, so Cozystack's Secret is not missed.
     has_platform: bool,
@@ -67,7 +73,7 @@ struct Context<'a> {
     is_alone: bool,
 }
 
-impl Reader<'_> {
+impl Reader {
     /// What `documents` and the builds of `folders` deploy. Plain values go to every release, and
     /// are one themselves if there is nothing else.
     pub fn read(
@@ -77,93 +83,51 @@ impl Reader<'_> {
         flags: &[SetFlag],
         warnings: &mut Warnings,
     ) -> Result<Inventory> {
-        let follow::Followed { documents, releases: mut of_folders } = follow::all(self, documents, folders)?;
-        let resources = documents.iter().filter(|document| kinds::deploys(document.kind())).count();
-        let is_eks_anywhere = |document: &Document| document.kind().group == eks_anywhere::GROUP;
-        let is_cluster_file = documents.iter().any(is_eks_anywhere) && documents.iter().all(Document::is_object);
-        if is_cluster_file && resources == 0 && !flags.is_empty() {
+        let followed = follow::all(self, documents, folders)?;
+        let documents = &followed.documents;
+        let has_resources = documents.iter().any(|document| kinds::deploys(document.kind()));
+        let is_cluster_file = documents.iter().any(is_applied_as_it_is) && documents.iter().all(Document::is_object);
+        if is_cluster_file && !has_resources && !flags.is_empty() {
             let error = Diagnostic::error("--set changes values, and an EKS Anywhere cluster file has none");
             return Err(error.help("edit a copy of the file").into());
         }
-        let is_only_values = resources == 0 && folders.is_empty() && !is_cluster_file;
+        let is_only_values = !has_resources && folders.is_empty() && !is_cluster_file;
         if is_only_values
             && documents.iter().all(Document::is_object)
             && let Some(first) = documents.first()
         {
             return Err(holds_no_values(first).into());
         }
-        let support = Support::new(&documents, self.lookup);
-        let has_platform = documents.iter().any(|document| !document.is_object() && document.node.has("_cluster"));
-        let context = Context { reader: self, support: &support, has_platform, is_alone: resources == 1 };
+        Ok(releases::of(self, followed, flags, is_only_values, warnings)?.into())
+    }
 
-        let (mut layers, mut releases, mut cluster_file) = (Vec::new(), Vec::new(), Declared::manifest(Vec::new()));
-        let mut holders = std::collections::HashMap::new();
-        for document in &documents {
-            if !document.is_object() {
-                layers.push(own_layer(document)?);
-                continue;
+    /// The releases that the resources among the objects of `parent` declare. Each object knows that release.
+    pub fn read_rendered(&self, parent: &Declared, objects: &[Object]) -> Result<Vec<Declared>> {
+        let release = Arc::new(parent.release.clone());
+        let document = |object: &Object| {
+            let mut node = object.data().clone();
+            if !object.namespace.is_empty() && node.at("metadata.namespace").is_null() {
+                node.entry("metadata").set("namespace", object.namespace.as_str());
             }
-            if !kinds::deploys(document.kind()) {
-                if let Some(release) = &document.release {
-                    let folder = of_folders.iter_mut().rev().find(|(other, _)| Arc::ptr_eq(release, other));
-                    folder.into_iter().for_each(|(_, declared)| add_object(document, declared));
-                } else if is_eks_anywhere(document) {
-                    add_object(document, &mut cluster_file);
-                } else if !kinds::supports(document.kind()) {
-                    warnings.push(skipped(document));
-                }
-                continue;
+            Document {
+                node,
+                number: None,
+                folders: parent.trail.clone(),
+                release: Some(release.clone()),
+                variables: Variables::literal().into(),
             }
-            let mut add = |id, unresolved, content| {
-                let release = resource::release_of(document, id, Form::Values);
-                releases.push(Declared { release, trail: document.folders.clone(), unresolved, content });
-            };
-            match resource::read(document, &context, warnings) {
-                Err(error) => add(resource::id(document), Vec::new(), Content::Failed(error)),
-                Ok(outcomes) => {
-                    for outcome in outcomes {
-                        match outcome {
-                            Outcome::Unread { id, unresolved } => add(id, unresolved, Content::Unread),
-                            Outcome::Release(own) => {
-                                holders.extend(
-                                    own.last()
-                                        .and_then(|layer| layer.resource.as_ref())
-                                        .map(|found| (found.identity(), document)),
-                                );
-                                layers.extend(own);
-                            }
-                        }
-                    }
-                }
-            }
-        }
-
-        if is_only_values || !holders.is_empty() {
-            let read_file =
-                |name: &str| encoding::utf8(name, Disk::Working.bytes(Path::new(name), SourceKind::Values)?);
-            for given in values::merge(layers, flags, &read_file)? {
-                let holder = given.resource.as_ref().map(|found| holders[&found.identity()]);
-                releases.push(declared_by(holder, given));
-            }
-        }
-        releases.extend(of_folders.into_iter().map(|(_, declared)| declared));
-        if !cluster_file.objects().is_empty() {
-            releases.push(cluster_file);
-        }
-        Ok(Inventory { releases })
+        };
+        let is_of_use = |object: &&Object| kinds::deploys(object.group_kind()) || kinds::supports(object.group_kind());
+        let followed = follow::all(self, objects.iter().filter(is_of_use).map(document).collect(), &[])?;
+        // A chart that the user names is for the release at the top.
+        let chart_sources = ChartSources { is_overridden: false, ..self.chart_sources.clone() };
+        releases::of(&Self { chart_sources, ..self.clone() }, followed, &[], false, &mut Vec::new())
     }
 }
 
-/// The release of some values, which stand in the resource `holder` if there is one.
-fn declared_by(holder: Option<&Document>, mut given: Given) -> Declared {
-    let unresolved = given.resource.as_mut().map(|found| std::mem::take(&mut found.unresolved)).unwrap_or_default();
-    let described = Described { given, overrides: Overrides::default(), chart: None };
-    let release = match holder {
-        Some(document) => resource::release_of(document, described.id(), Form::Values),
-        None => Release::new(described.id(), Form::Values, Arc::new(Helm)),
-    };
-    let trail = holder.map(|document| document.folders.clone()).unwrap_or_default();
-    Declared { release, trail, unresolved, content: Content::Values(Box::new(described)) }
+/// Whether a document of a values file is an object for the cluster, as those of EKS Anywhere are.
+fn is_applied_as_it_is(document: &Document) -> bool {
+    document.kind().group == eks_anywhere::GROUP
 }
 
 /// The values that the documents of a file have themselves, without what they refer to.
@@ -182,7 +146,7 @@ pub fn check_holds_values(documents: &[Document]) -> Result<()> {
         !document.is_object()
             || kinds::deploys(document.kind())
             || kinds::supports(document.kind())
-            || document.kind().group == eks_anywhere::GROUP
+            || is_applied_as_it_is(document)
     };
     match documents.first() {
         Some(first) if !documents.iter().any(is_of_use) => Err(holds_no_values(first).into()),
@@ -196,21 +160,4 @@ fn holds_no_values(document: &Document) -> Diagnostic {
     let error =
         Diagnostic::error(format!("an object of kind \"{}\" holds no values", text::brief(document.kind().kind)));
     error.at(document.node.get("kind").span()).help(WHAT_IS_TAKEN)
-}
-
-fn skipped(document: &Document) -> Diagnostic {
-    let warning = Diagnostic::warning(format!("skipped an object of kind \"{}\"", text::brief(document.kind().kind)));
-    warning.at(document.node.get("kind").span()).help(WHAT_IS_TAKEN)
-}
-
-/// Adds a document to the objects that `declared` applies as they are.
-fn add_object(document: &Document, declared: &mut Declared) {
-    let Content::Objects(objects) = &mut declared.content else { return };
-    let mut data = document.node.clone();
-    if kinds::is_cluster_api(document.kind().group) || document.kind().group == eks_anywhere::GROUP {
-        let object = Some(document.kind().key(document.namespace(), document.name()));
-        let unresolved = document.variables.settle(&mut data).into_iter();
-        declared.unresolved.extend(unresolved.map(|one| Unresolved { object: object.clone(), ..one }));
-    }
-    objects.push(document.object().rewritten(data));
 }

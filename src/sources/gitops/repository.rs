@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use poolctl_base::diagnostic::Result;
-use poolctl_base::source::SourceKind;
-use poolctl_base::text;
 
 use super::Reader;
-use crate::sources::disk::{self, Kind};
+use crate::sources::disk::{self, Disk};
 
-impl Reader<'_> {
+impl Reader {
     pub(super) fn root(&self) -> PathBuf {
-        self.disk.root(self.near)
+        self.disk.root(&self.near)
     }
 
     /// Whether `url` names the repository as one of its remotes does; nothing, if that can't be told.
@@ -23,7 +21,9 @@ impl Reader<'_> {
             return Some(false);
         }
         let settings = std::fs::read_to_string(self.root().join(".git/config")).ok()?;
-        let remotes: Vec<&str> = settings.lines().filter_map(|line| line.trim().strip_prefix("url =")).collect();
+        let urls = settings.lines().filter_map(|line| line.trim().strip_prefix("url ="));
+        // The clone of a folder on this machine does not show where that came from.
+        let remotes: Vec<&str> = urls.filter(|url| url.contains(':') && !url.trim().starts_with("file:")).collect();
         if url.is_empty() || remotes.is_empty() {
             return None;
         }
@@ -50,15 +50,15 @@ impl Reader<'_> {
 
     /// A text that changes when any file at or under `path` does.
     pub(super) fn digest(&self, path: &Path) -> Result<String> {
-        let files = match self.disk.kind(path)? {
-            Some(Kind::Folder) => self.disk.walk(path)?,
-            Some(Kind::File) => vec![path.to_owned()],
-            None => Vec::new(),
+        self.disk.digest(&self.disk.files_at(path)?)
+    }
+
+    /// Whether the source at `url`, which may be pinned to the revision `pin`, has the files that are at `path` here.
+    pub(super) fn is_as_in_source(&self, path: &Path, url: &str, pin: Option<&str>) -> bool {
+        let is_same = |pin: &str| {
+            let pinned = Self { disk: Disk::at(pin, &self.near).ok()?, ..self.clone() };
+            Some(pinned.digest(path).ok()? == self.digest(path).ok()?)
         };
-        let mut listing = String::new();
-        for file in files {
-            listing += &format!("{} {}\n", text::sha256(&self.disk.bytes(&file, SourceKind::Objects)?), file.display());
-        }
-        Ok(text::sha256(listing.as_bytes()))
+        self.is_this_repository(url) != Some(false) && pin.is_none_or(|pin| is_same(pin) == Some(true))
     }
 }

@@ -1,23 +1,20 @@
 //! What all resources that hold a release have in common, and Cozystack's own.
 
-use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use poolctl_base::text;
 use poolctl_base::yaml::{Node, Value};
 
 use super::charts::{ChartReference, Choice};
 use super::document::{self, Document};
-use super::kinds::{
-    APPLICATION, APPLICATION_SET, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES, KUSTOMIZATION, RESOURCE_SET,
-};
+use super::kinds::{APPLICATION, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
 use super::support::Held;
 use super::values_from::PLATFORM_SECRET;
 use super::{Context, Outcome, application, helm_release, support};
 use crate::render::profile::Chart;
 use crate::sources::embedded;
+use crate::sources::inventory::{Content, Declared};
 use crate::values::{self, Layer, LayerPlace, Resource, Unresolved};
-use poolctl_planner::deployer::{Application, Deployer, HelmRelease, Kustomization};
-use poolctl_planner::{Form, Release, ReleaseId};
-use std::sync::Arc;
+use poolctl_planner::{Form, Release, ReleaseId, deployer};
 
 /// The releases of one resource. One that only leads to other documents has none.
 pub(super) fn read(document: &Document, context: &Context<'_>, warnings: &mut Warnings) -> Result<Vec<Outcome>> {
@@ -69,15 +66,9 @@ fn names(document: &Document) -> Resource {
     }
 }
 
-/// The release `id` of a document, with what applies it. Cozystack makes a HelmRelease of each of its own resources.
+/// The release `id` of a document, with what applies it.
 pub(super) fn release_of(document: &Document, id: ReleaseId, form: Form) -> Release {
-    let resource = document.object();
-    let deployer: Arc<dyn Deployer> = match document.kind() {
-        KUSTOMIZATION | RESOURCE_SET => Arc::new(Kustomization(Some(resource))),
-        APPLICATION | APPLICATION_SET => Arc::new(Application(resource)),
-        _ => Arc::new(HelmRelease(resource)),
-    };
-    Release::new(id, form, deployer)
+    Release::new(id, form, deployer::of(document.object()))
 }
 
 pub(super) fn id(document: &Document) -> ReleaseId {
@@ -105,7 +96,8 @@ fn cozystack(document: &Document, context: &Context<'_>, warnings: &mut Warnings
     {
         layers.push(document::as_values(&embedded::first(data.plain.get("values.yaml"))?, PLATFORM_SECRET)?);
     }
-    Ok(release(resource, layers, own))
+    let chart = resource.chart.unwrap_or_default();
+    Ok(release(resource, layers, own, chart))
 }
 
 /// Values under the wrong key would leave the release with its defaults. `home` is the right one.
@@ -125,12 +117,12 @@ pub(super) fn warn_misplaced(document: &Document, home: &str, warnings: &mut War
 }
 
 /// A release of `own` values, laid over those `beneath`.
-fn release(resource: Resource, beneath: Vec<Node>, own: Layer) -> Outcome {
+fn release(resource: Resource, beneath: Vec<Node>, own: Layer, chart: &str) -> Outcome {
     let bare = Resource::new(resource.release.clone(), resource.namespace.clone());
     let mut layers: Vec<Layer> =
         beneath.into_iter().map(|values| Layer { values, resource: Some(bare.clone()), place: None }).collect();
     layers.push(Layer { resource: Some(resource), ..own });
-    Outcome::Release(layers)
+    Outcome::Release(layers, chart.to_owned())
 }
 
 /// A release of a named chart, as far as it has been read.
@@ -150,48 +142,94 @@ impl PendingRelease {
         all
     }
 
-    /// Finds what renders it; nothing, if it has nothing to do with machines.
-    pub fn finish(mut self, context: &Context<'_>) -> Result<Option<Outcome>> {
-        let (values, chart_sources) = (self.values(), context.reader.chart_sources);
-        let choice = chart_sources.choose(&self.chart, self.resource.release.text(), &values, context.reader.disk)?;
+    /// A text that changes with its values, and with what is done to its objects afterwards.
+    fn fingerprint(&self, values: &Node) -> String {
+        let Resource { post_renderers, view, .. } = &self.resource;
+        text::fingerprint(&(
+            support::fingerprint(values),
+            support::fingerprint(&post_renderers.clone().into()),
+            format!("{view:?}"),
+        ))
+    }
+
+    /// Finds what renders it; nothing, if it is an add-on and those are not wanted.
+    pub fn finish(mut self, document: &Document, context: &Context<'_>) -> Result<Option<Outcome>> {
+        let (values, sources) = (self.values(), &context.reader.chart_sources);
+        self.resource.unresolved.extend(unresolved_settings(document));
         let unread = self.chart.unresolved();
-        // Where the chart is a guess, there is no telling which values it reads.
-        let guessed = |unread: Unresolved| {
-            let fingerprint = [unread.fingerprint.as_str(), &support::fingerprint(&values)].join("\n");
-            Unresolved { fingerprint, ..unread }
+        // Where the chart is not the one that is deployed, there is no telling which values it reads.
+        let own = self.fingerprint(&values);
+        let with_values =
+            |unread: Unresolved| Unresolved { fingerprint: unread.fingerprint.clone() + &own, ..unread }.quiet();
+        let choice = match sources.choose(&self.chart, self.resource.release.text(), &values, &context.reader.disk) {
+            Ok(choice) => choice,
+            Err(error) => return Ok(Some(self.unrendered(document, with_values(unread), Some(error)))),
         };
-        match choice {
+        let doubt = match choice {
             Choice::Files { files, is_exact } => {
+                let is_in_repository = self.chart.folder.as_ref() == Some(&files.path);
                 self.resource.files = Some(files);
-                if !is_exact {
-                    // Its values files are read, so only where it comes from is in doubt.
-                    self.chart.values_files.clear();
-                    self.resource.unresolved.push(self.chart.unresolved().presumed().quiet());
+                // Its values files are read, so only where it comes from is in doubt.
+                self.chart.values_files.clear();
+                match (is_exact, is_in_repository) {
+                    (true, _) => None,
+                    (false, true) if self.chart.is_pinned_elsewhere => {
+                        Some(with_values(self.chart.unresolved_source()))
+                    }
+                    (false, true) => Some(self.chart.unresolved_source().presumed()),
+                    (false, false) => Some(self.chart.unresolved().presumed()),
                 }
             }
             Choice::Profile(chart) => {
                 self.resource.chart = chart.map(Chart::name);
-                let is_meant = self.chart.is_built_in() || values.has("poolctl") || chart_sources.is_overridden;
-                self.resource.unresolved.push(if !is_meant {
-                    guessed(unread).quiet()
-                } else if chart_sources.profile_is_like(&self.chart, &values) {
-                    unread.presumed().quiet()
-                } else {
-                    unread.quiet()
-                });
+                Some(if sources.profile_is_like(&self.chart, &values) { unread.presumed() } else { unread })
             }
-            Choice::Missing | Choice::Unrelated if chart_sources.is_overridden && context.is_alone => {
-                self.resource.unresolved.push(unread.presumed().quiet());
-            }
+            Choice::Missing if sources.is_overridden && context.is_alone => Some(unread.presumed()),
             Choice::Missing => {
-                let patches = support::fingerprint(&self.resource.post_renderers.clone().into());
-                let mut unresolved =
-                    vec![guessed(Unresolved { fingerprint: unread.fingerprint.clone() + &patches, ..unread })];
-                unresolved.extend(self.resource.unresolved.iter().cloned().map(Unresolved::quiet));
-                return Ok(Some(Outcome::Unread { id: id_of(&self.resource), unresolved }));
+                // A plan says so when it matters. Any other command leaves the release out, which the user should know.
+                let is_quiet = sources.takes_add_ons || sources.unrelated.has_chart(self.chart.short_name());
+                return Ok(Some(self.unrendered(document, Unresolved { is_quiet, ..with_values(unread) }, None)));
             }
-            Choice::Unrelated => return Ok(None),
-        }
-        Ok(Some(release(self.resource, self.beneath, self.own)))
+            Choice::AddOn => return Ok(None),
+        };
+        self.resource.unresolved.extend(doubt.map(Unresolved::quiet));
+        Ok(Some(release(self.resource, self.beneath, self.own, self.chart.short_name())))
     }
+
+    /// The same for a release whose values have a fault. That of a chart which is not at hand is no more than unread.
+    pub fn fail(mut self, error: Error, document: &Document, context: &Context<'_>) -> Result<Option<Outcome>> {
+        let fault = Unresolved::new(format!("its values ({error})"), support::fingerprint(document.spec()));
+        self.resource.unresolved.push(fault.about("fault").help("mend that"));
+        match self.finish(document, context)? {
+            Some(Outcome::Release(..)) => Err(error),
+            other => Ok(other),
+        }
+    }
+
+    /// It as a release without a chart, which `error` may have kept from being fetched.
+    fn unrendered(self, document: &Document, chart: Unresolved, error: Option<Error>) -> Outcome {
+        let release = release_of(document, id_of(&self.resource), Form::Values);
+        let mut declared =
+            Declared::new(release, document.folders.clone(), error.map_or(Content::Unread, Content::Failed));
+        declared.inputs = Some(format!("{}{}", chart.what, chart.fingerprint));
+        declared.chart_name = self.chart.short_name().to_owned();
+        declared.unresolved =
+            [chart].into_iter().chain(self.resource.unresolved.into_iter().map(Unresolved::quiet)).collect();
+        Outcome::Other(declared.into())
+    }
+}
+
+/// The variables that are left in a resource outside its values, where they may choose its chart or its cluster.
+pub(super) fn unresolved_settings(document: &Document) -> Vec<Unresolved> {
+    let mut spec = document.spec().clone();
+    for key in ["values", "postRenderers", "source", "sources", "config", "patches", "postBuild", "interval", "timeout"]
+    {
+        spec.remove(key);
+    }
+    document
+        .variables
+        .settle(&mut spec)
+        .into_iter()
+        .map(|one| Unresolved { path: None, placeholder: None, ..one }.quiet())
+        .collect()
 }

@@ -1,27 +1,28 @@
 //! What one Kustomization, Application or set of them applies, and with which variables.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::sources::inventory::{Content, Declared};
 use poolctl_base::diagnostic::Result;
 use poolctl_base::text;
 use poolctl_base::yaml::Node;
-use poolctl_planner::k8s::GroupKind;
 use poolctl_planner::{Form, ReleaseId};
 
+use super::application_source::{self, Tool};
 use super::document::Document;
-use super::flux_fields::{patches, revision_of};
+use super::flux_fields::{self, patches};
 use super::follow::{Folder, Way};
-use super::kinds::FLUX_SOURCES;
+use super::kinds::KUSTOMIZATION;
 use super::support::{self, Held, Support};
 use super::variables::{Others, Variables};
-use super::{Reader, application};
-use crate::sources::{disk, kustomize};
+use super::{Reader, directory, resource};
+use crate::sources::disk;
+use crate::sources::ignore::Ignored;
 use crate::values::Unresolved;
 
 /// Reading one document that leads on to others.
 pub(super) struct Step<'a> {
-    pub reader: &'a Reader<'a>,
+    pub reader: &'a Reader,
     pub support: &'a Support<'a>,
     pub document: &'a Document,
     pub applied: &'a mut Vec<Folder>,
@@ -35,12 +36,8 @@ impl Step<'_> {
     pub fn kustomization(&mut self) -> Result<()> {
         let spec = self.document.spec();
         let reference = spec.get("sourceRef");
-        let namespace = reference.get("namespace").as_str().unwrap_or(self.document.namespace());
-        let source = self.support.find(
-            GroupKind::new(FLUX_SOURCES, reference.get("kind").text()),
-            namespace,
-            reference.get("name").text(),
-        );
+        let source = self.support.source(reference, self.document.namespace());
+        self.unresolved.extend(resource::unresolved_settings(self.document));
         let path = spec.get("path").text();
         let is_git = matches!(reference.get("kind").text(), "GitRepository" | "");
         let url = source.map_or(if is_git { "" } else { "oci://" }, |source| source.spec().get("url").text());
@@ -57,18 +54,30 @@ impl Step<'_> {
                 edits.set(key, spec.get(field).clone());
             }
         }
-        let revision: Node = vec![reference.clone(), revision_of(source), spec.get("kubeConfig").clone()].into();
+        if let Some(patch) = flux_fields::common_metadata(spec) {
+            edits.set("patches", [edits.get("patches").items(), &[patch]].concat());
+        }
+        let settings: Node = vec![
+            edits.clone(),
+            Node::from_entries(variables.known.clone()),
+            Node::from_entries(variables.hidden.iter().map(|(name, text)| (name, text.as_str().into()))),
+        ]
+        .into();
         let Some(folder) = self.reader.local_folder(path, url)? else {
-            let known = Node::from_entries(variables.known);
-            self.elsewhere(path, &vec![revision, edits, known].into());
+            self.elsewhere(path, &settings);
             return Ok(());
         };
+        if !self.reader.is_as_in_source(&folder, url, flux_fields::pin_of(source)) {
+            self.pinned_elsewhere(&folder, &settings);
+        }
         if spec.get("ignoreMissingComponents").as_bool() == Some(true) {
             let is_there = |name: &&Node| self.reader.disk.is_folder(&folder.join(name.text())).unwrap_or(true);
             edits
                 .set("components", spec.get("components").items().iter().filter(is_there).cloned().collect::<Vec<_>>());
         }
-        self.here(&revision, folder, Way::Kustomize(edits), variables, "");
+        let ignored =
+            Ignored::by_flux(&self.reader.disk, &self.reader.root(), source.map_or(&Node::default(), Document::spec));
+        self.apply(Some(folder), Way::Kustomize(edits, ignored), variables, "");
         Ok(())
     }
 
@@ -112,85 +121,91 @@ impl Step<'_> {
         Ok(variables)
     }
 
-    pub fn application(&mut self, source: &Node) -> Result<()> {
-        if !source.has("path") || application::is_helm(source, self.reader)? {
-            return Ok(());
-        }
-        let path = source.get("path").text();
-        let destination = self.document.spec().get("destination");
-        let Some(folder) = self.reader.local_folder(path, source.get("repoURL").text())? else {
-            self.elsewhere(path, &vec![source.clone(), destination.clone()].into());
-            return Ok(());
-        };
-        if source.has("plugin") {
-            let unread = Unresolved::new(
-                format!("what a plugin makes of {}", text::brief(path)),
-                support::fingerprint(source) + &self.reader.digest(&folder)?,
-            );
-            self.give_up(unread.at(source.get("path")).help("plan its output with --from and --to"));
-            return Ok(());
-        }
-        // What is not followed here must stay the same.
-        let mut rest = source.clone();
-        rest.remove("path");
-        let mut edits = Node::map();
-        for key in ["namespace", "namePrefix", "nameSuffix", "patches", "components", "commonAnnotations"] {
-            edits.make_map().extend(rest.remove_at(&format!("kustomize.{key}")).map(|edit| (key.to_owned(), edit)));
-        }
-        rest.make_map().retain(|_, value| !value.is_empty());
-        let way = match kustomize::file_in(&folder, self.reader.disk)? {
-            Some(_) if !source.has("directory") => Way::Kustomize(edits),
-            _ => Way::Files { is_recursive: source.at("directory.recurse").as_bool() == Some(true) },
-        };
-        let revision = vec![rest, destination.get("server").clone(), destination.get("name").clone()].into();
-        self.here(&revision, folder, way, Variables::literal(), destination.get("namespace").text());
-        Ok(())
-    }
-
-    /// An ApplicationSet or a ResourceSet makes its resources in the cluster, from itself and from the folders that it names.
-    pub fn generator(&mut self) -> Result<()> {
-        let mut fingerprint = support::fingerprint(self.document.spec());
-        let mut paths = Vec::new();
-        self.document.spec().clone().walk_mut(&mut |node| {
-            paths.extend(
-                [node.get("path")]
-                    .into_iter()
-                    .chain(node.get("valueFiles").items())
-                    .filter_map(Node::as_str)
-                    .map(str::to_owned),
-            );
-        });
-        for path in paths {
-            let path = if path.starts_with('$') { path.split_once('/').map_or("", |(_, rest)| rest) } else { &path };
-            // The part that is the same for all that it makes.
-            let fixed: PathBuf = path.split('/').take_while(|step| !step.contains(['*', '{', '<'])).collect();
-            if fixed.file_name().is_some() {
-                fingerprint += &self.reader.digest(&self.reader.root().join(fixed))?;
+    pub fn application(&mut self) -> Result<()> {
+        for source in application_source::all(self.document, self.reader)? {
+            match application_source::tool(&source, self.reader)? {
+                Tool::Helm | Tool::Nothing => {}
+                tool => self.application_source(&source, tool)?,
             }
         }
-        let what = format!("what the {} {} makes", self.document.kind().kind, text::brief(self.document.name()));
-        let help = "save the resources that it makes, and plan those";
-        self.give_up(Unresolved::new(what, fingerprint).at(self.document.node.at("metadata.name")).help(help));
         Ok(())
     }
 
-    /// Applies a folder of this repository. It is read as it is here, whichever `revision` its source is pinned to.
-    fn here(&mut self, revision: &Node, folder: PathBuf, way: Way, variables: Variables, namespace: &str) {
-        let unread = Unresolved::new(format!("the source of {}", disk::name(&folder)), support::fingerprint(revision));
-        self.unresolved.push(unread.presumed().quiet().help("plan between the two revisions of the source"));
+    fn application_source(&mut self, source: &Node, tool: Tool) -> Result<()> {
+        let (path, url) = (source.get("path").text(), source.get("repoURL").text());
+        let namespace = self.document.spec().at("destination.namespace");
+        let settings: Node = vec![source.clone(), namespace.clone()].into();
+        let Some(folder) = self.reader.local_folder(path, url)? else {
+            self.elsewhere(path, &settings);
+            return Ok(());
+        };
+        if !self.reader.is_as_in_source(&folder, url, application_source::pin_of(source)) {
+            self.pinned_elsewhere(&folder, &settings);
+        }
+        self.unresolved.push(unread_source(&application_source::revision_of(source)));
+        let unread = |what: String, digest: String| {
+            let unread = Unresolved::new(what, support::fingerprint(&settings) + &digest).at(source.get("path"));
+            unread.help(format!("plan its output with --from and --to; {}", list_as_unrelated(path)))
+        };
+        let way = match tool {
+            Tool::Plugin => {
+                let what = format!("what a plugin makes of {}", text::brief(path));
+                self.give_up(unread(what, self.reader.disk.digest(&self.reader.inputs_at(&folder)?)?));
+                return Ok(());
+            }
+            Tool::Kustomize => Way::Kustomize(application_source::kustomize_edits(source), Ignored::default()),
+            _ => {
+                let files = directory::files(&folder, source.get("directory"), &self.reader.disk)?;
+                if files.iter().any(|file| directory::is_jsonnet(file)) {
+                    // Jsonnet imports from anywhere in the repository.
+                    let mut read = self.reader.disk.walk(&self.reader.root())?;
+                    read.retain(|file| {
+                        directory::is_jsonnet(file)
+                            || (disk::normal(file).starts_with(&folder) && !files.contains(&disk::normal(file)))
+                    });
+                    self.unresolved.push(unread(
+                        format!("what Jsonnet makes of {}", text::brief(path)),
+                        self.reader.disk.digest(&read)?,
+                    ));
+                }
+                Way::Files(files)
+            }
+        };
+        self.apply(Some(folder), way, Variables::literal(), namespace.text());
+        Ok(())
+    }
+
+    /// Applies a folder of this repository, or with none what a set has made.
+    pub fn apply(&mut self, folder: Option<PathBuf>, way: Way, variables: Variables, namespace: &str) {
         let mut declared = self.declared(Content::Objects(Vec::new()));
-        declared.trail.push(folder);
+        declared.trail.extend(folder);
         self.applied.push(Folder { declared, way, variables, namespace: namespace.to_owned() });
+    }
+
+    /// The folder is read as it is here. What other `settings` would make of the deployed one can't be told.
+    fn pinned_elsewhere(&mut self, folder: &Path, settings: &Node) {
+        let what = format!("the revision of {} that its source is pinned to", disk::name(folder));
+        let unread = Unresolved::new(what, support::fingerprint(settings)).about("pin");
+        self.unresolved.push(unread.presumed().quiet().help("plan between the two revisions of the source"));
     }
 
     fn elsewhere(&mut self, path: &str, all_that_is_known: &Node) {
         let what = format!("the folder {} of another source", text::brief(if path.is_empty() { "." } else { path }));
         let unread =
             Unresolved::new(what, support::fingerprint(all_that_is_known)).at(self.document.node.at("metadata.name"));
-        self.give_up(unread.quiet().help("plan it in its own repository"));
+        let listing = list_as_unrelated(
+            &self
+                .document
+                .node
+                .get("kind")
+                .span()
+                .map(|span| self.reader.disk.path_named(&span.source.name).to_owned())
+                .unwrap_or_default(),
+        );
+        self.give_up(unread.quiet().help(format!("plan it in its own repository; {listing}")));
     }
 
-    fn give_up(&mut self, why: Unresolved) {
+    pub fn give_up(&mut self, why: Unresolved) {
         self.unresolved.push(why);
         let declared = self.declared(Content::Unread);
         self.unread.push(declared);
@@ -198,13 +213,31 @@ impl Step<'_> {
 
     /// The release that is being read.
     pub fn declared(&mut self, content: Content) -> Declared {
-        let id = ReleaseId::new(&super::resource::id(self.document).namespace, self.document.name());
-        let release = super::resource::release_of(self.document, id, Form::Objects);
+        let id = ReleaseId::new(&resource::id(self.document).namespace, self.document.name());
+        let release = resource::release_of(self.document, id, Form::Objects);
         Declared {
-            release,
-            trail: self.document.folders.clone(),
             unresolved: std::mem::take(&mut self.unresolved),
-            content,
+            ..Declared::new(release, self.document.folders.clone(), content)
         }
     }
+}
+
+pub(super) fn list_as_unrelated(path: &str) -> String {
+    format!("if it makes no machines, add `path: {}` under `unrelated` in poolctl.yaml", text::brief(path))
+}
+
+fn unread_source(revision: &Node) -> Unresolved {
+    let unread = Unresolved::new("its source".to_owned(), support::fingerprint(revision));
+    unread.presumed().quiet().help("plan between the two revisions of the source")
+}
+
+/// Notes the source of a Kustomization. That may come out of any other folder, so this waits until all are built.
+pub(super) fn add_source(declared: &mut Declared, support: &Support<'_>) {
+    let Some(resource) = declared.release.deployer.resource().filter(|resource| resource.is(KUSTOMIZATION)) else {
+        return;
+    };
+    let reference = resource.at("spec.sourceRef");
+    let source = support.source(reference, &resource.namespace);
+    let revision = if source.is_some() { flux_fields::revision_of(source) } else { reference.clone() };
+    declared.unresolved.push(unread_source(&revision).at(reference.get("name")));
 }

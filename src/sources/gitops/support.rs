@@ -8,12 +8,14 @@ use poolctl_base::yaml::{self, Node};
 use poolctl_planner::k8s::sealed;
 use poolctl_planner::k8s::{GroupKind, Object, ObjectKey, SECRET};
 
+use super::Reader;
 use super::document::Document;
-use super::kinds::{CONFIG_MAP, EXTERNAL_SECRET, KUSTOMIZATION, SEALED_SECRET};
+use super::kinds::{CONFIG_MAP, EXTERNAL_SECRET, FLUX_SOURCES, KUSTOMIZATION, SEALED_SECRET};
 use super::variables::{self, Variables};
 use crate::sources::embedded;
 use crate::sources::lookup::{Answer, Lookup};
 
+/// The objects that resources refer to, by their keys.
 pub struct Support<'a> {
     documents: HashMap<ObjectKey, &'a Document>,
     lookup: &'a Lookup,
@@ -28,6 +30,7 @@ pub enum Held {
     Unseen(String),
 }
 
+/// The entries of a ConfigMap or a Secret.
 pub struct Data {
     /// The keys that can be read, each with its text.
     pub plain: Node,
@@ -37,20 +40,28 @@ pub struct Data {
 }
 
 impl<'a> Support<'a> {
-    pub fn new(documents: &'a [Document], lookup: &'a Lookup) -> Self {
+    pub fn new(documents: &'a [Document], reader: &'a Reader) -> Self {
         let mut index = HashMap::new();
-        for document in documents.iter().filter(|document| document.is_object()) {
+        for document in
+            reader.known.iter().map(|known| &**known).chain(documents).filter(|document| document.is_object())
+        {
             // An ExternalSecret is looked for by the name of the Secret that it makes.
             let target =
                 if document.kind() == EXTERNAL_SECRET { document.spec().at("target.name").as_str() } else { None };
             index.insert(document.kind().key(document.namespace(), target.unwrap_or(document.name())), document);
         }
-        Self { documents: index, lookup }
+        Self { documents: index, lookup: &reader.lookup }
     }
 
     /// An object of the input. One that names no namespace is taken to be in the one asked for.
     pub fn find(&self, kind: GroupKind<'_>, namespace: &str, name: &str) -> Option<&'a Document> {
         [namespace, ""].into_iter().find_map(|namespace| self.documents.get(&kind.key(namespace, name)).copied())
+    }
+
+    /// The source of Flux that `reference` in a resource of `namespace` names.
+    pub fn source(&self, reference: &Node, namespace: &str) -> Option<&'a Document> {
+        let namespace = reference.get("namespace").as_str().unwrap_or(namespace);
+        self.find(GroupKind::new(FLUX_SOURCES, reference.get("kind").text()), namespace, reference.get("name").text())
     }
 
     /// The ConfigMap or, for any other `kind`, the Secret of this name.

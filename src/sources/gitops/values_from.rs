@@ -74,6 +74,7 @@ impl<'a> Reference<'a> {
     fn unresolved(&self, contents: &str, earlier: &str) -> Unresolved {
         let fingerprint = [contents, self.target_path, earlier].join("\n");
         let unresolved = Unresolved::new(format!("{} in valuesFrom", self.title()), fingerprint)
+            .of_values()
             .at(self.node.get("name"))
             .help(format!("pass the {} with -f, in plain text, or read it with --live", self.kind));
         if self.name == PLATFORM_SECRET && contents.is_empty() {

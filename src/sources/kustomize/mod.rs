@@ -1,9 +1,14 @@
 //! Building a folder with the user's kustomize, as Flux and Argo CD would.
 
+mod inputs;
+mod scan;
 mod trace;
 
+use poolctl_base::text;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::encoding;
@@ -11,11 +16,13 @@ use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::{self, Node, Value};
 use poolctl_planner::k8s::{self, Object};
 
-use super::disk::{self, Disk, Kind};
+use super::disk::{self, Disk};
 use super::program;
 use super::scratch::Scratch;
 
-const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+use super::ignore::Ignored;
+
+pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// The fields of a kustomization that may hold paths; `*` is each item of a list.
 const PATH_FIELDS: [&str; 19] = [
@@ -54,48 +61,87 @@ fn read(file: &Path, disk: &Disk) -> Result<Node> {
     yaml::load_one(&disk.source(file, SourceKind::Values)?)
 }
 
-/// The objects of `folder`, each value located in the file that set it where that can be told.
-///
-/// `edits` are fields of a kustomization: a list is added to the folder's own, and anything else
-/// replaces it. A folder without a kustomization is taken to list every manifest under it.
-pub fn build(folder: &Path, edits: &Node, disk: &Disk) -> Result<Vec<Node>> {
-    if !disk.is_folder(folder)? {
-        return Err(disk::failure("build", Path::new(&disk.name(folder)), "there is no such folder"));
-    }
-    let file = file_in(folder, disk)?;
-    let mut kustomization = match &file {
-        Some(file) => read(file, disk)?,
-        None => Node::from_entries([("resources", manifests_under(folder, Path::new(""), disk)?.into())]),
-    };
-    for (key, edit) in edits.entries() {
-        let joined = edit.as_list().map(|added| [kustomization.get(key).items(), added].concat().into());
-        kustomization.set(key, joined.unwrap_or_else(|| edit.clone()));
-    }
-    // kustomize refuses a kustomization with nothing in it, and Flux does not.
-    let says_something = |(key, value): (&str, &Node)| !matches!(key, "apiVersion" | "kind") && !value.is_empty();
-    if !kustomization.entries().any(says_something) {
-        return Ok(Vec::new());
+/// A folder's kustomization, with all that it reads.
+pub struct Build {
+    folder: PathBuf,
+    kustomization: Node,
+    /// It is the folder's own file, with nothing added.
+    is_as_written: bool,
+    pub files: BTreeSet<PathBuf>,
+    /// Two builds with the same one print the same.
+    pub digest: String,
+}
+
+/// What kustomize has printed, by the digest of each build.
+#[derive(Debug, Default)]
+pub struct Builds(Mutex<HashMap<String, String>>);
+
+impl Build {
+    /// `edits` are fields of a kustomization: a list is added to the folder's own, and anything else
+    /// replaces it. A folder without a kustomization is taken to list every manifest under it.
+    pub fn new(folder: &Path, edits: &Node, disk: &Disk, ignored: &Ignored) -> Result<Self> {
+        if !disk.is_folder(folder)? {
+            return Err(disk::failure("build", Path::new(&disk.name(folder)), "there is no such folder"));
+        }
+        let file = match file_in(folder, disk)? {
+            Some(file) if !ignored.has(&file)? => Some(file),
+            _ => None,
+        };
+        let mut kustomization = match &file {
+            Some(file) => read(file, disk)?,
+            None => {
+                Node::from_entries([("resources", scan::manifests_under(folder, Path::new(""), disk, ignored)?.into())])
+            }
+        };
+        for (key, edit) in edits.entries() {
+            let joined = edit.as_list().map(|added| [kustomization.get(key).items(), added].concat().into());
+            kustomization.set(key, joined.unwrap_or_else(|| edit.clone()));
+        }
+        let files = inputs::files(&kustomization, &disk.without_links(folder)?, disk)?;
+        let digest = text::fingerprint(&(folder, yaml::inline(&kustomization), disk.digest(&files)?));
+        Ok(Self {
+            folder: folder.to_owned(),
+            kustomization,
+            is_as_written: file.is_some() && edits.is_empty(),
+            files,
+            digest,
+        })
     }
 
-    let real = disk.real_folder(folder)?;
-    let output = if file.is_some() && edits.is_empty() { run(&real) } else { run_elsewhere(&kustomization, &real) };
-    let text = output.map_err(|mut error| {
-        for found in &mut error.0 {
-            let said = if let Disk::Revision(revision) = disk {
-                revision.without_copy(&found.message)
-            } else {
-                found.message.clone()
-            };
-            found.message = format!("cannot build {}: {said}", disk.name(folder));
+    /// Its objects, each value located in the file that set it where that can be told.
+    pub fn objects(&self, disk: &Disk, builds: &Builds) -> Result<Vec<Node>> {
+        // kustomize refuses a kustomization with nothing in it, and Flux does not.
+        let says_something = |(key, value): (&str, &Node)| !matches!(key, "apiVersion" | "kind") && !value.is_empty();
+        if !self.kustomization.entries().any(says_something) {
+            return Ok(Vec::new());
         }
-        error
-    })?;
-    let source = Source::new(format!("the build of {}", disk.name(folder)), text, SourceKind::Objects);
-    let mut objects: Vec<Node> =
-        yaml::load(&source, &mut Vec::new())?.into_iter().map(|document| document.node).collect();
-    objects.retain(|object| !object.is_null());
-    trace::locate(&mut objects, &kustomization, folder, disk);
-    Ok(objects)
+        let printed = || builds.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = printed().get(&self.digest).cloned();
+        let text = known.map_or_else(|| self.run(disk), Ok)?;
+        printed().entry(self.digest.clone()).or_insert_with(|| text.clone());
+        let source = Source::new(format!("the build of {}", disk.name(&self.folder)), text, SourceKind::Objects);
+        let mut objects: Vec<Node> =
+            yaml::load(&source, &mut Vec::new())?.into_iter().map(|document| document.node).collect();
+        objects.retain(|object| !object.is_null());
+        trace::locate(&mut objects, &self.kustomization, &self.folder, disk);
+        Ok(objects)
+    }
+
+    fn run(&self, disk: &Disk) -> Result<String> {
+        let real = disk.real_folder(&self.folder)?;
+        let output = if self.is_as_written { run(&real) } else { run_elsewhere(&self.kustomization, &real) };
+        output.map_err(|mut error| {
+            for found in &mut error.0 {
+                let said = if let Disk::Revision(revision) = disk {
+                    revision.without_copy(&found.message)
+                } else {
+                    found.message.clone()
+                };
+                found.message = format!("cannot build {}: {said}", disk.name(&self.folder));
+            }
+            error
+        })
+    }
 }
 
 /// `objects` after one of a HelmRelease's post-renderers, which has `patches` and `images`.
@@ -119,30 +165,6 @@ pub fn post_render(objects: &[Object], renderer: &Node) -> Result<Vec<Object>> {
             .at(renderer.span())
     })?;
     k8s::objects(&Source::new("the post-renderer's output", text, SourceKind::Objects))
-}
-
-/// The YAML files under `root`'s folder `within`, and the folders that have a kustomization of their own.
-fn manifests_under(root: &Path, within: &Path, disk: &Disk) -> Result<Vec<Node>> {
-    if within.components().count() > poolctl_base::limits::DEPTH {
-        return Err(disk::failure("build", root, "its links lead in a circle"));
-    }
-    let mut found = Vec::new();
-    for name in disk.names(&root.join(within))?.into_iter().filter(|name| !name.starts_with('.')) {
-        let entry = within.join(&name);
-        let is_listed = match disk.kind(&root.join(&entry))? {
-            Some(Kind::File) => name.ends_with(".yaml") || name.ends_with(".yml"),
-            Some(Kind::Folder) if file_in(&root.join(&entry), disk)?.is_some() => true,
-            Some(Kind::Folder) => {
-                found.extend(manifests_under(root, &entry, disk)?);
-                false
-            }
-            None => false,
-        };
-        if is_listed {
-            found.push(entry.to_string_lossy().into_owned().into());
-        }
-    }
-    Ok(found)
 }
 
 /// Builds `kustomization` as if it stood in `home`, which is left untouched.

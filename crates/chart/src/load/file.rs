@@ -6,7 +6,7 @@ use crate::gotemplate::Str;
 
 /// One file, by its path from the chart's root with `/` between names.
 pub struct ChartFile {
-    pub(super) path: String,
+    pub path: String,
     pub(super) contents: Contents,
 }
 

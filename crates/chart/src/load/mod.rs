@@ -1,6 +1,7 @@
 //! From a chart's files to a [`Chart`].
 
 mod archive;
+mod digest;
 mod file;
 mod ignore;
 mod metadata;

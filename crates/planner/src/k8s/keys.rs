@@ -36,6 +36,7 @@ pub const HOOK: &str = "helm.sh/hook";
 pub const POST_RENDER_PREFIX: &str = "postrenderer.helm.sh/";
 pub const FLUX_PREFIX: &str = "helm.toolkit.fluxcd.io/";
 pub const FLUX_KUSTOMIZATION: &str = "kustomize.toolkit.fluxcd.io/name";
+pub const FLUX_HELM_RELEASE: &str = "helm.toolkit.fluxcd.io/name";
 pub const FLUX_PRUNE: &str = "kustomize.toolkit.fluxcd.io/prune";
 /// Most charts put the name of their release here.
 pub const INSTANCE: &str = "app.kubernetes.io/instance";

@@ -4,19 +4,9 @@ use std::collections::HashMap;
 
 use super::scaling::Scaling;
 use super::{Comparison, Findings, Note, Rows};
+pub use crate::deployer::Fate;
 use crate::k8s::{CLUSTER, CLUSTER_API, DEFINITION, MACHINE, NAMESPACE, Object};
 use crate::{Action, MachineOwner, Origin, OwnerId, Pruner, Sort, owner_ids};
-
-/// What becomes of an object that leaves the manifest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fate {
-    Deleted,
-    /// It has a mark, and this tool deletes it all the same.
-    DeletedBy(Pruner),
-    Kept(Pruner),
-    /// It has this tool's mark, and nothing shows that this tool deploys it.
-    Unsure(Pruner),
-}
 
 impl Comparison<'_> {
     /// Whether an object of the old side that the new side lacks would be pruned, marks aside.
@@ -28,32 +18,37 @@ impl Comparison<'_> {
         }
         match &self.old.origin {
             Origin::Manifest => true,
-            Origin::Live(reach) => reach.drops(object, namespace, cluster, sort),
+            Origin::Live(reach) => reach.is_tracked(object) || reach.drops(object, namespace, cluster, sort),
         }
     }
 
     /// As [`Comparison::drops`], for an object that `user` refers to. A live one must be of the same release.
     pub fn drops_with(&self, object: &Object, user: &Object) -> bool {
-        !object.is_from_server() || (object.owner().is_some() && object.owner() == user.owner())
+        !object.is_from_server()
+            || self.succession.tracker(object).is_some()
+            || (object.owner().is_some() && object.owner() == user.owner())
     }
 
     pub fn fate(&self, object: &Object) -> Fate {
-        let pruner = object.release.as_ref().and_then(|release| release.deployer.pruner());
+        if let Some(fate) = self.succession.fate(object) {
+            return fate;
+        }
+        // Nothing declares its deployer, so its labels must show the tool.
         let live = self.state.objects.counterpart(object, &self.old.namespace);
         let copies = || [object].into_iter().chain(live);
-        let deploys = |tool: &Pruner| pruner == Some(*tool) || copies().any(|copy| tool.tracks(copy));
+        let deploys = |tool: &Pruner| copies().any(|copy| tool.tracks(copy));
         // `helm uninstall` heeds only the mark in the manifest that it stored, and an upgrade the live one too.
         let release = self.old.release_of(object);
         let is_uninstalled = !self.old.is_live()
             && release.is_some_and(|release| !self.new.releases.iter().any(|other| other.helm_name() == Some(release)));
         let spares =
             |tool: Pruner| tool.spares(object) || (!is_uninstalled && live.is_some_and(|live| tool.spares(live)));
-        let Some(marked) = Pruner::ALL.into_iter().find(|tool| spares(*tool)) else { return Fate::Deleted };
+        let Some(marked) = Pruner::ALL.into_iter().find(|tool| spares(*tool)) else { return Fate::Deleted(None) };
         let tools: Vec<Pruner> = Pruner::ALL.into_iter().filter(deploys).collect();
         match tools.iter().find(|tool| !spares(**tool)) {
-            Some(tool) => Fate::DeletedBy(*tool),
-            None if tools.is_empty() && marked != Pruner::Helm => Fate::Unsure(marked),
-            None => Fate::Kept(tools.first().copied().unwrap_or(marked)),
+            Some(tool) => Fate::Deleted(Some(Note::WrongMark { pruner: *tool })),
+            None if tools.is_empty() && marked != Pruner::Helm => Fate::Unsure(Note::UnsureWhoPrunes(marked)),
+            None => Fate::Kept(Note::Kept(tools.first().copied().unwrap_or(marked))),
         }
     }
 
@@ -69,6 +64,9 @@ impl Comparison<'_> {
 
     fn drops_container(&self, container: &Object) -> bool {
         let Origin::Live(reach) = &self.old.origin else { return true };
+        if reach.is_tracked(container) {
+            return true;
+        }
         // A live Namespace goes with the release in it, unless the new side is only that release's pools.
         let home = if container.is(NAMESPACE) { &container.name } else { &self.old.namespace };
         reach.drops(container, home, "", None) && !self.new.pools_only.iter().any(|(namespace, _)| namespace == home)
@@ -121,7 +119,9 @@ impl Comparison<'_> {
             // Deleting a Cluster deletes its machines, whichever release holds their owner and whatever marks that has.
             if let Some(action) = deleted_clusters.get(&(owner.namespace, owner.cluster)) {
                 let found = rows.entry(id.clone()).or_default();
-                found.notes.retain(|note| !matches!(note, Note::Kept(_)));
+                if found.action() == Action::None {
+                    found.notes.clear();
+                }
                 found.add(*action, Note::ClusterLeaves);
             }
             if let Some(found) = rows.get_mut(id).filter(|found| found.has(Action::Delete)) {
@@ -145,13 +145,13 @@ impl Comparison<'_> {
     fn removal(&self, object: &Object, deleted: Note) -> Findings {
         let mut found = Findings::default();
         match self.fate(object) {
-            Fate::Deleted => found.add(Action::Delete, deleted),
-            Fate::DeletedBy(pruner) => {
+            Fate::Deleted(wrong_mark) => {
                 found.add(Action::Delete, deleted);
-                found.note(Note::WrongMark { pruner });
+                found.notes.extend(self.succession.uninstall_of(object).map(Note::Deployer));
+                found.notes.extend(wrong_mark);
             }
-            Fate::Kept(pruner) => found.note(Note::Kept(pruner)),
-            Fate::Unsure(pruner) => found.add(Action::Unknown, Note::UnsureWhoPrunes(pruner)),
+            Fate::Kept(why) => found.note(why),
+            Fate::Unsure(why) => found.add(Action::Unknown, why),
         }
         found
     }

@@ -4,6 +4,7 @@
 //! rule covers is `unknown`.
 
 mod cluster;
+mod deploying;
 mod doubts;
 mod findings;
 mod judge;
@@ -34,6 +35,7 @@ pub use topology::templates_of_class;
 use super::{Action, MachineOwner, OwnerId, Owners, Snapshot, eks_anywhere};
 use crate::k8s::Object;
 use crate::k8s::state::State;
+use crate::succession::Succession;
 
 /// The rows of a plan.
 pub type Rows = BTreeMap<OwnerId, Findings>;
@@ -54,6 +56,7 @@ struct Comparison<'a> {
     new_owners: Owners<'a>,
     /// A side has a Secret or a ConfigMap, which a template could read.
     has_readable_objects: bool,
+    succession: Succession<'a>,
     state: &'a State,
 }
 
@@ -66,6 +69,7 @@ impl<'a> Planner<'a> {
         let has_readable_objects = self.old_has_readable_objects || new.objects.iter().any(is_readable);
         Comparison {
             has_readable_objects,
+            succession: Succession::new(&new.releases, self.state),
             old: self.old,
             new,
             old_owners: &self.old_owners,
@@ -82,6 +86,7 @@ impl<'a> Planner<'a> {
         comparison.add_losses(&mut rows);
         comparison.add_lost_unattached(&mut rows);
         rows.extend(eks_anywhere::plan(self.old, new));
+        comparison.add_deploying(&mut rows);
         doubts::add_gaps(self.old.gaps.iter().chain(&new.gaps), &mut rows);
         for found in rows.values_mut() {
             found.changes.sort_by_key(|change| std::cmp::Reverse(change.action));

@@ -12,6 +12,8 @@ pub enum Note {
     Rule(&'static str),
     /// In place of a note that would show a secret.
     Hidden,
+    /// What its deployer does, and why.
+    Deployer(String),
     /// A changed field comes from chance or the clock.
     Chance {
         function: &'static str,

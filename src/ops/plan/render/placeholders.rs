@@ -3,13 +3,14 @@
 
 use poolctl_base::diagnostic::{Error, Result, Warnings};
 use poolctl_base::source::Span;
-use poolctl_base::yaml::{Node, Value};
+use poolctl_base::text;
+use poolctl_base::yaml::{self, FieldPath, Node, Value};
 use poolctl_chart::Cluster;
 use poolctl_planner::k8s::state::State;
 
 use crate::ops::charts::ChartRender;
 use crate::render::chart::ChartRelease;
-use crate::render::profile::model::{Release, Scope, Target};
+use crate::render::profile::model::{Release, Scope, Target, reader};
 use crate::values::Unresolved;
 
 pub fn render(mut release: ChartRelease, unresolved: &[Unresolved], cluster: &dyn Cluster) -> Result<ChartRender> {
@@ -56,4 +57,21 @@ fn remove_placeholders(values: &mut Node, unresolved: &[Unresolved], error: &Err
         Value::List(items) => items.retain(stays),
         _ => {}
     });
+}
+
+/// The keys that `warnings` say the profile does not know. The chart that the values are for may well read them.
+pub fn unread_keys(target: &Target, warnings: &Warnings) -> Vec<Unresolved> {
+    let values = &target.given.values;
+    let unread = |key: &String| {
+        let value = Some(FieldPath::of(key).get(values)).filter(|value| !value.is_null()).unwrap_or(values);
+        let what = format!("the key {}, which the profile {} does not read,", text::brief(key), target.profile.name);
+        let unresolved = Unresolved::new(what, yaml::inline(&value.clone().sorted())).at(value).quiet();
+        unresolved.help("name the chart that these values are for; if it is the profile, pass --profile")
+    };
+    warnings
+        .iter()
+        .filter(|warning| reader::is_about_unknown_key(warning))
+        .filter_map(|warning| warning.key.as_ref())
+        .map(unread)
+        .collect()
 }

@@ -156,3 +156,8 @@ fn unknown_key(key: &str, possible: &[&str], place: &Place) -> Diagnostic {
     let help = guess.unwrap_or_else(|| format!("the keys here are {}", possible.join(", ")));
     place.warning(format!("unknown key \"{}\" is ignored", text::brief(key))).help(help)
 }
+
+/// Whether `warning` is the one for a key that no profile has.
+pub fn is_about_unknown_key(warning: &Diagnostic) -> bool {
+    warning.message.starts_with("unknown key")
+}

@@ -1,0 +1,34 @@
+//! What a plan has covered, as lines for people.
+
+use poolctl_base::text;
+
+use crate::ops::plan::{Coverage, Covered};
+
+fn word(state: Coverage) -> &'static str {
+    match state {
+        Coverage::Planned => "planned",
+        Coverage::Unrelated => "unrelated",
+        Coverage::Unread => "unread",
+    }
+}
+
+/// One line with the counts, and with `verbose` one for each resource that was not planned. A release by itself needs none.
+pub fn lines(coverage: &[Covered], verbose: bool) -> Vec<String> {
+    if coverage.iter().all(|one| one.state == Coverage::Planned && one.kind == "Release") {
+        return Vec::new();
+    }
+    let count = |state| format!("{} {}", coverage.iter().filter(|one| one.state == state).count(), word(state));
+    let counts = [Coverage::Planned, Coverage::Unrelated, Coverage::Unread].map(count);
+    let mut lines = vec![format!("changed resources: {}", counts.join(", "))];
+    for one in coverage.iter().filter(|one| verbose && one.state != Coverage::Planned) {
+        let file = one.file.as_deref().map_or_else(String::new, |file| format!("  ({})", text::brief(file)));
+        lines.push(format!(
+            "{} {}/{}: {}{file}",
+            word(one.state),
+            text::brief(&one.kind),
+            text::brief(&one.name),
+            one.why.replace('\n', " ")
+        ));
+    }
+    lines
+}
