@@ -159,7 +159,7 @@ fn what_cannot_be_resolved_is_unknown_only_where_it_differs() {
 }
 
 #[test]
-fn another_chart_is_passed_over_unless_it_may_make_machines() {
+fn another_chart_that_changes_stops_the_gate_until_it_is_declared_unrelated() {
     let other = |chart: &str, values: Value| {
         let spec = json!({"chart": {"spec": {"chart": chart, "version": "before"}}, "values": values});
         object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "kubernetes-other", json!({"spec": spec}))
@@ -170,7 +170,9 @@ fn another_chart_is_passed_over_unless_it_may_make_machines() {
         ("cluster-autoscaler", json!({})),
     ] {
         let dir = sides(&[release(json!({})), other(chart, values.clone())], "before", "after");
-        assert_eq!(dir.run(&format!("{GATE} --strict")).ok().json()["pools"].as_array().unwrap().len(), 1);
+        assert_eq!(dir.run(GATE).exits(1).pool("other")["action"], "unknown");
+        let declared = format!("{GATE} --strict --unrelated chart={chart}");
+        assert_eq!(dir.run(&declared).ok().json()["pools"].as_array().unwrap().len(), 1);
         dir.write("alone.yaml", stream(&[other(chart, values)]));
         dir.run("template -f alone.yaml").refuses(&["no release"]);
     }
