@@ -36,7 +36,7 @@ pub enum Origin {
     #[default]
     Manifest,
     /// A running cluster, of which an apply touches only a part.
-    Live(Reach),
+    Live(Box<Reach>),
 }
 
 /// Something that bears on a side's objects, and that poolctl could not see.

@@ -69,7 +69,7 @@ impl<'a> Side<'a> {
         }
         reach.add_manifest(&new.snapshot, state, release.is_some());
         let mut side = Self::new(state.objects.clone(), Vec::new(), namespace);
-        side.snapshot.origin = Origin::Live(reach);
+        side.snapshot.origin = Origin::Live(Box::new(reach));
         Self { may_be_partial: true, is_blank: state.is_blank, ..side }
     }
 

@@ -21,13 +21,15 @@ pub use resolve::{NamedChart, Resolved, Resolver, Targets, needs_profile};
 
 use super::disk::{self, Disk};
 
+/// A chart's path, and whether its dependencies were built.
+type ChartKey = (PathBuf, bool);
+
 /// The charts of one side of a plan. Each is read once, however many releases use it.
 pub struct Charts {
     options: Options,
     /// Where the dependencies that a chart lacks may be found.
     pub sources: ChartSources,
-    /// By its path, and by whether its dependencies were built.
-    loaded: Mutex<HashMap<(PathBuf, bool), Result<Arc<Chart>>>>,
+    loaded: Mutex<HashMap<ChartKey, Result<Arc<Chart>>>>,
 }
 
 impl Charts {

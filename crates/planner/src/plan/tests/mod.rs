@@ -24,7 +24,7 @@ fn plan_live(live: &Manifest, new: &Manifest) -> Rows {
     let mut reach = Reach::default();
     reach.add_release("team", "own");
     reach.add_manifest(&new, &state, true);
-    old.origin = Origin::Live(reach);
+    old.origin = Origin::Live(Box::new(reach));
     Planner::new(&old, &state).plan(&new)
 }
 
