@@ -13,6 +13,7 @@ mod health_checks;
 pub mod k8s;
 mod keep_names;
 pub mod meaning;
+pub mod outlook;
 mod owner;
 pub mod plan;
 mod pruner;

@@ -2,7 +2,7 @@
 //!
 //! An owner has settled only where its status is as new as its spec and every count agrees.
 
-mod conditions;
+pub(crate) mod conditions;
 mod counts;
 mod family;
 mod machine;
