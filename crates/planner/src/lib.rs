@@ -9,6 +9,7 @@ pub mod deployer;
 pub mod eks_anywhere;
 pub mod facts;
 pub mod groups;
+pub mod guard;
 mod health_checks;
 pub mod k8s;
 mod keep_names;

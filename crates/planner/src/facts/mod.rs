@@ -96,7 +96,7 @@ pub enum Role {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layout {
-    fields: Node,
+    pub fields: Node,
     /// Each path of this version, in order, and where the other facts expect it.
     pub moves: Node,
     /// The fields of other versions that a conversion to this one leaves out.

@@ -9,6 +9,7 @@ mod verdict;
 
 use class::Class;
 use entry::Topology;
+use poolctl_base::yaml::Node;
 
 use super::rules::{self, Ruling};
 use super::scaling::Scaling;
@@ -26,6 +27,17 @@ pub fn owner_ids(cluster: &Object, objects: &Objects, usual_namespace: &str) -> 
 pub fn used_objects(cluster: &Object, objects: &Objects, usual_namespace: &str) -> Vec<ObjectKey> {
     let class = Topology::of(cluster, usual_namespace, &[objects]).and_then(|topology| topology.class);
     class.as_ref().map(Class::keys).unwrap_or_default()
+}
+
+/// A Cluster with its variables as Cluster API's webhook leaves them; none if its class is not in `places`.
+pub fn with_default_variables(cluster: &Object, namespace: &str, places: &[&Objects]) -> Option<Object> {
+    let given = cluster.at("spec.topology.variables").items().iter();
+    let mut values = Node::from_entries(given.map(|given| (given.get("name").text(), given.get("value").clone())));
+    Topology::of(cluster, namespace, places)?.class?.default_variables(&mut values);
+    let variable = |(name, value): (&str, &Node)| Node::from_entries([("name", name.into()), ("value", value.clone())]);
+    let mut data = cluster.data().clone();
+    data.entry_at("spec.topology").set("variables", values.entries().map(variable).collect::<Vec<_>>());
+    Some(cluster.rewritten(data))
 }
 
 /// The keys of a ClusterClass and of its templates.
