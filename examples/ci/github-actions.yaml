@@ -15,7 +15,7 @@ jobs:
         with:
           repository: ${{ vars.POOLCTL_REPOSITORY }}
           ref: ${{ vars.POOLCTL_COMMIT }}
-          path: .poolctl
-      - uses: ./.poolctl
+          path: .poolctl-source # .poolctl holds the approvals
+      - uses: ./.poolctl-source
         with:
           deny: roll,delete,blocked

@@ -10,6 +10,7 @@ plan:
   script:
     # A pipeline for the merged result already holds the target branch, and so is planned against that.
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    # For a roll that is wanted, run the `poolctl approve` that a denial prints in the log, and commit what it writes.
     - poolctl plan --from-ref "$base" --deny roll,delete,blocked -o markdown > plan.md
   after_script:
     - cat plan.md

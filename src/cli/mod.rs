@@ -1,5 +1,6 @@
 //! The command line: it parses arguments, calls an operation and prints the result.
 
+mod approving;
 mod args;
 mod chart;
 mod cluster;
@@ -15,8 +16,8 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 use commands::{
-    adopt, generate, groups, import, info, nodes, parity, plan, plugins, post_render, serve, split, state, status,
-    template, values,
+    adopt, approve, generate, groups, import, info, nodes, parity, plan, plugins, post_render, serve, split, state,
+    status, template, values,
 };
 use ui::{Outcome, Ui};
 
@@ -46,6 +47,7 @@ enum Command {
     Generate(generate::Args),
     PostRender(post_render::Args),
     Plan(plan::Args),
+    Approve(approve::ApproveArgs),
     Status(status::Args),
     Split(split::Args),
     Adopt(adopt::Args),
@@ -95,6 +97,7 @@ fn dispatch(command: Command, ui: &mut Ui, server: serve::Server) -> anyhow::Res
         Command::Generate(args) => generate::run(&args, ui),
         Command::PostRender(args) => post_render::run(&args, ui),
         Command::Plan(args) => plan::run(&args, ui),
+        Command::Approve(args) => approve::run(&args, ui),
         Command::Status(args) => status::run(&args, ui),
         Command::Split(args) => split::run(&args, ui),
         Command::Adopt(args) => adopt::run(&args, ui),

@@ -1,6 +1,7 @@
 //! One operation for each capability: a request in, a result out.
 
 pub mod adopt;
+pub mod approvals;
 pub mod charts;
 pub mod edit;
 pub mod gate;

@@ -10,6 +10,7 @@ pub fn line(denial: &Denial) -> String {
         Denial::Pool { name, actions } => {
             format!("{}: {}", name, text::join(actions.iter().map(|action| action.word()), ", "))
         }
+        Denial::Risk { name, risks } => format!("{name}: {}", text::count(*risks, "risk")),
         Denial::TooManyReplaced { replaced, most } => {
             format!("up to {} replaced, and --max-replaced allows {most}", text::count(*replaced as usize, "machine"))
         }

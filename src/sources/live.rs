@@ -23,6 +23,8 @@ pub struct StateSource {
     /// Whether to ask the cluster.
     pub live: bool,
     pub kubectl: Kubectl,
+    /// The workload clusters whose pods and volumes a plan looks at.
+    pub workloads: Vec<Kubectl>,
     pub progress: Progress,
     /// The objects of `files`, which may be pipes and so are read once. Copies share them.
     saved: Arc<OnceLock<Result<Saved>>>,
@@ -39,7 +41,7 @@ struct Saved {
 
 impl StateSource {
     pub fn new(files: Vec<PathBuf>, live: bool, kubectl: Kubectl, progress: Progress) -> Self {
-        Self { files, live, kubectl, progress, saved: Arc::default(), known: None }
+        Self { files, live, kubectl, workloads: Vec::new(), progress, saved: Arc::default(), known: None }
     }
 
     /// A source that answers from `state`, with just the namespaces that are needed.
@@ -83,7 +85,7 @@ impl StateSource {
 
     /// The same source, with nothing remembered of its files, and without a progress meter.
     pub fn unread(&self) -> Self {
-        Self::new(self.files.clone(), self.live, self.kubectl.clone(), Progress::default())
+        Self { progress: Progress::default(), saved: Arc::default(), known: None, ..self.clone() }
     }
 
     /// The moment that the state is of: now, or when its newest file was written.

@@ -157,6 +157,17 @@ fn the_action_plans_against_the_merge_base_keeps_one_comment_and_fails_on_the_ga
     run_action(&dir, &github, &[flux, ("deny", "")]).ok();
     run_action(&dir, &github, &[flux, ("token", "read-only")]).exits(1);
 
+    // The comment has the command that approves this roll, and no later one.
+    run_action(&dir, &github, &[flux]).exits(1);
+    let comment = github.own_comments().remove(0);
+    dir.sh(comment.lines().find(|line| line.starts_with("    poolctl approve ")).unwrap()).ok();
+    dir.sh("git add .poolctl").ok();
+    push("\"12\"", "\"13\"");
+    run_action(&dir, &github, &[flux]).ok();
+    assert!(matches!(&github.own_comments()[..], [only] if only.contains("approved: WHY")));
+    push("300Gi", "400Gi");
+    run_action(&dir, &github, &[flux]).exits(1);
+
     run_action(&dir, &github, &[("arguments", "-k nowhere")]).exits(2);
     assert!(matches!(&github.own_comments()[..], [only] if only.contains("failed") && only.contains("nowhere")));
     run_action(&dir, &github, &[("name", "fleet"), ("working-directory", "examples/fleet")]).ok();
@@ -167,7 +178,7 @@ fn the_action_plans_against_the_merge_base_keeps_one_comment_and_fails_on_the_ga
 fn the_workflow_example_fits_the_action() {
     let dir = repository();
     let copy = format!(
-        "mkdir -p .poolctl .github/workflows && cp '{ROOT}/action.yml' .poolctl && cp examples/ci/github-actions.yaml .github/workflows"
+        "mkdir -p .poolctl-source .github/workflows && cp '{ROOT}/action.yml' .poolctl-source && cp examples/ci/github-actions.yaml .github/workflows"
     );
     dir.sh(&format!("{copy} && actionlint")).ok();
     dir.edit(".github/workflows/github-actions.yaml", "deny:", "denied:");
@@ -188,4 +199,8 @@ fn the_gitlab_example_fails_on_a_roll_and_keeps_the_plan() {
     dir.edit("examples/fleet/prod.yaml", "50Gi", "60Gi");
     dir.sh(&script).exits(1);
     assert!(dir.read("examples/fleet/plan.md").contains("50Gi → 60Gi"));
+    let denial = dir.sh(&script).err;
+    let approve = denial.lines().find_map(|line| line.strip_prefix("to approve: ")).unwrap();
+    dir.sh(&format!("cd examples/fleet && {approve}")).ok();
+    dir.sh(&script).ok();
 }

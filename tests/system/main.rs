@@ -5,6 +5,7 @@ mod action;
 mod adopt;
 mod adopt_flux;
 mod apply;
+mod approvals;
 mod argo;
 mod boot;
 mod browser;
@@ -21,6 +22,7 @@ mod manual;
 mod nodes;
 mod repository;
 mod revisions;
+mod risks;
 mod schemas;
 mod status;
 #[path = "../support/mod.rs"]

@@ -1,6 +1,7 @@
 //! One file for each command: its arguments, whose doc comments are the help, and a function.
 
 pub mod adopt;
+pub mod approve;
 pub mod generate;
 pub mod groups;
 pub mod import;

@@ -2,11 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::cli::approving;
 use crate::cli::args::{FleetArgs, InputArgs};
 use crate::cli::chart::ReleaseArgs;
 use crate::cli::ui::{Outcome, Ui};
-use crate::cli::verdict::VerdictArgs;
+use crate::cli::verdict::{ReviewArgs, VerdictArgs};
+use crate::ops::approvals;
+use crate::ops::gate::Gate;
 use crate::ops::plan::{self, Old, Request};
+use poolctl_base::diagnostic::Result;
+use poolctl_base::text;
 
 /// Say what a change does to the machines, and why
 #[derive(clap::Args)]
@@ -44,12 +49,31 @@ pub struct Args {
     #[command(flatten)]
     verdict: VerdictArgs,
     #[command(flatten)]
+    review: ReviewArgs,
+    #[command(flatten)]
     fleet: FleetArgs,
     #[command(flatten)]
     input: InputArgs,
 }
 
 impl Args {
+    pub fn gate(&self) -> Gate {
+        self.verdict.gate()
+    }
+
+    pub fn request(&self, ui: &mut Ui) -> Result<Request> {
+        let input = self.review.add_to(self.fleet.add_or_imply(self.release.resolve(&self.input, ui)), &self.gate())?;
+        Ok(Request {
+            to: self.to.clone(),
+            from_chart: self.from_chart.clone(),
+            from_profile: self.from_profile.clone(),
+            keep_names: self.keep_names,
+            first_install: self.first_install,
+            is_verbose: self.verdict.verbose,
+            ..Request::new(input, self.old_side())
+        })
+    }
+
     fn old_side(&self) -> Old {
         if let Some(manifest) = &self.from {
             Old::Manifest(manifest.clone())
@@ -66,20 +90,18 @@ impl Args {
 }
 
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
-    let request = Request {
-        to: args.to.clone(),
-        from_chart: args.from_chart.clone(),
-        from_profile: args.from_profile.clone(),
-        keep_names: args.keep_names,
-        first_install: args.first_install,
-        is_verbose: args.verdict.verbose,
-        ..Request::new(args.fleet.add_or_imply(args.release.resolve(&args.input, ui)), args.old_side())
-    };
-    let plan = plan::run(&request, &mut ui.warnings)?;
+    let request = args.request(ui)?;
+    let mut plan = plan::run(&request, &mut ui.warnings)?;
+    approvals::review(&mut plan, &request.input, request.revision(), &args.review.approve, &mut ui.warnings)?;
     let outcome = args.verdict.judge(&plan, ui)?;
     if plan.is_broken {
         ui.say("a release cannot be rendered: its rows say why");
         return Ok(outcome.flagged_if(true));
+    }
+    let awaiting = args.gate().awaiting_approval(&plan);
+    if !awaiting.is_empty() {
+        let arguments = std::env::args_os().skip(2).map(|argument| argument.to_string_lossy().into_owned());
+        ui.say(&format!("to approve: {}", text::visible(&approving::command(arguments, &plan, &awaiting))));
     }
     Ok(outcome)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::args::InputArgs;
 use crate::cli::ui::{Outcome, Ui};
-use crate::cli::verdict::GateArgs;
+use crate::cli::verdict::{GateArgs, ReviewArgs};
 use crate::cli::{cluster, verdict};
 use crate::ops::post_render::{self, Request, Verdict};
 use crate::report::plan::View;
@@ -23,6 +23,8 @@ pub struct Args {
     release: Option<String>,
     #[command(flatten)]
     gate: GateArgs,
+    #[command(flatten)]
+    review: ReviewArgs,
     /// For --deny, the old side: a manifest in place of state
     #[arg(long, value_name = "MANIFEST", requires = "gate")]
     from: Option<PathBuf>,
@@ -44,7 +46,8 @@ pub struct Args {
 
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let request = Request {
-        input: args.input.resolve(args.release.as_deref(), ui),
+        input: args.review.add_to(args.input.resolve(args.release.as_deref(), ui), &args.gate.gate())?,
+        tokens: args.review.approve.clone(),
         stream: PathBuf::from("-"),
         gate: args.gate.gate(),
         from: args.from.clone(),
@@ -63,6 +66,11 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         Verdict::Denied { plan, denials } => {
             verdict::announce(&denials, ui);
             ui.say(View::of(&plan).text().trim_end());
+            let tokens: Vec<String> =
+                request.gate.awaiting_approval(&plan).iter().filter_map(|row| row.token()).collect();
+            if !tokens.is_empty() {
+                ui.say(&format!("to approve: give post-render --approve {}", tokens.join(",")));
+            }
             Ok(Outcome::default().flagged_if(true))
         }
     }

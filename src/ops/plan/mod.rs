@@ -10,11 +10,13 @@ mod coverage;
 mod discover;
 mod gaps;
 mod lookups;
+mod outlook;
 mod recipe;
 mod render;
 mod rows;
 mod side;
 mod snapshot;
+mod token;
 mod totals;
 mod traces;
 mod verdicts;
@@ -25,6 +27,7 @@ use std::path::PathBuf;
 pub use causes::Cause;
 pub use coverage::{Coverage, Covered};
 pub use discover::{Discovered, discover};
+pub use outlook::add_outlooks;
 use poolctl_base::change::Change;
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_planner::k8s::Object;
@@ -34,6 +37,8 @@ pub use render::{RenderedBy, Rendering, Renders, render};
 pub use rows::{Plan, PlanRow, Titles};
 pub use side::Side;
 pub use snapshot::snapshot;
+use token::Unshown;
+pub use token::{TOKEN_LENGTH, needs_approval};
 pub use totals::{Quota, Totals};
 pub use verdicts::verdicts;
 
@@ -86,10 +91,12 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Plan> {
     request.check()?;
     let mut plans = Vec::new();
     for discovered in discover(request, warnings)? {
+        let source = discovered.state.clone();
         for renders in render(request, discovered, warnings)?.by_destination() {
             let sides = snapshot(request, &renders, warnings)?;
             let mut plan = compare(&sides, &renders.state);
             plan.complete(&renders);
+            add_outlooks(&mut plan.rows, &sides.new.snapshot, &renders.state, &source)?;
             plans.push(plan);
         }
     }
@@ -108,8 +115,12 @@ pub fn compare(sides: &Change<Side<'_>>, state: &State) -> Plan {
 /// Gives the rows of `plan` their causes, and then hides their secrets. No verdict changes.
 pub fn explain(mut plan: Plan, sides: &Change<Side<'_>>, state: &State) -> Plan {
     causes::add(&mut plan.rows, sides, state);
+    let clear: Vec<_> = plan.rows.iter().map(|row| row.found.clone()).collect();
     plan.rows.iter_mut().for_each(conceal::conceal);
     traces::hide(&mut plan.rows, sides);
+    for (row, clear) in plan.rows.iter_mut().zip(clear) {
+        row.unshown = Unshown::of(row, &clear, &sides.new.snapshot);
+    }
     plan
 }
 
@@ -130,6 +141,11 @@ impl Request {
         }
     }
 
+    /// The git revision that is the old side, if one is.
+    pub fn revision(&self) -> Option<&str> {
+        if let Old::Revision(name) = &self.from { Some(name) } else { None }
+    }
+
     fn has_old_side(&self) -> bool {
         !matches!(self.from, Old::Nothing)
     }
@@ -140,7 +156,7 @@ impl Request {
     }
 
     /// Refuses a request that lacks something, before anything is read.
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         let old_paths = match &self.from {
             Old::Manifest(path) => std::slice::from_ref(path),
             Old::Values(paths) => paths.as_slice(),

@@ -1,11 +1,14 @@
 //! A plan, and its rows.
 
+use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_planner::k8s::state::State;
+use poolctl_planner::outlook::Outlook;
 use poolctl_planner::plan::Findings;
 use poolctl_planner::{Action, OwnerId};
 
-use super::{Cause, Covered, Renders, Totals};
+use super::{Cause, Covered, Renders, Totals, Unshown};
+use crate::ops::approvals::Review;
 
 /// What a change does to each machine owner, with totals. Once it is explained, its secrets are hidden.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +32,10 @@ pub struct PlanRow {
     pub found: Findings,
     /// Each value once for each action that it has, the most disruptive first.
     pub causes: Vec<Cause>,
+    /// Its risks, and how long its roll takes.
+    pub outlook: Outlook,
+    pub review: Review,
+    pub(super) unshown: Unshown,
 }
 
 impl Plan {
@@ -37,7 +44,7 @@ impl Plan {
     }
 
     /// Adds what the render step has settled by itself.
-    pub(super) fn complete(&mut self, renders: &Renders) {
+    pub fn complete(&mut self, renders: &Renders) {
         self.rows.extend(renders.untouched.iter().cloned().map(|id| PlanRow::new(id, Findings::default())));
         self.rows.sort_by(|a, b| a.id.cmp(&b.id));
         self.rows.iter_mut().for_each(|row| row.context.clone_from(&renders.context));
@@ -46,8 +53,33 @@ impl Plan {
         self.rows.iter_mut().for_each(|row| row.destination.clone_from(&destination));
     }
 
+    /// What `--pool` calls a row: its name, after its namespace and its management cluster where that alone is not enough.
+    pub fn name_of(&self, row: &PlanRow) -> String {
+        let [short, longer, whole] = row.names();
+        let is_clear =
+            |name: &String| self.rows.iter().all(|other| other.is_beside(row) || !other.names().contains(name));
+        [short, longer].into_iter().find(is_clear).unwrap_or(whole)
+    }
+
+    /// The rows that `--pool` names; all of them if it names none.
+    pub fn rows_named(&self, names: &[String]) -> Result<Vec<&PlanRow>> {
+        for name in names {
+            let named: Vec<&PlanRow> = self.rows.iter().filter(|row| row.names().contains(name)).collect();
+            let error = match named.first() {
+                None => Diagnostic::error(format!("the plan has no row \"{}\"", text::brief(name)))
+                    .maybe_help(text::did_you_mean(name, self.rows.iter().map(|row| row.id.name.as_str()))),
+                Some(first) if named.iter().all(|row| row.is_beside(first)) => continue,
+                Some(first) => Diagnostic::error(format!("the plan has several rows \"{}\"", text::brief(name)))
+                    .help(format!("say which, as in {}", text::brief(&self.name_of(first)))),
+            };
+            return Err(error.into());
+        }
+        let is_named = |row: &&PlanRow| names.is_empty() || row.names().iter().any(|name| names.contains(name));
+        Ok(self.rows.iter().filter(is_named).collect())
+    }
+
     /// One plan for several management clusters.
-    pub(super) fn join(plans: Vec<Self>) -> Self {
+    pub fn join(plans: Vec<Self>) -> Self {
         let is_broken = plans.iter().any(|plan| plan.is_broken);
         let quotas = plans.iter().flat_map(|plan| plan.totals.quotas.clone()).collect();
         let coverage = plans.iter().flat_map(|plan| plan.coverage.clone()).collect();
@@ -88,7 +120,33 @@ impl Titles {
 
 impl PlanRow {
     pub fn new(id: OwnerId, found: Findings) -> Self {
-        Self { id, context: None, destination: None, found, causes: Vec::new() }
+        Self {
+            id,
+            context: None,
+            destination: None,
+            found,
+            causes: Vec::new(),
+            outlook: Outlook::default(),
+            review: Review::Missing,
+            unshown: Unshown::default(),
+        }
+    }
+
+    /// Its management cluster, where a context or a destination says which that is.
+    pub fn management_cluster(&self) -> Option<String> {
+        Some(text::join(self.context.iter().chain(&self.destination), "/")).filter(|way| !way.is_empty())
+    }
+
+    fn names(&self) -> [String; 3] {
+        let in_namespace = format!("{}/{}", self.id.namespace, self.id.name);
+        let whole =
+            self.management_cluster().map_or(in_namespace.clone(), |cluster| format!("{cluster}/{in_namespace}"));
+        [self.id.name.clone(), in_namespace, whole]
+    }
+
+    /// Whether both rows are in one namespace of one management cluster.
+    fn is_beside(&self, other: &Self) -> bool {
+        self.id.namespace == other.id.namespace && self.management_cluster() == other.management_cluster()
     }
 
     pub fn action(&self) -> Action {

@@ -11,6 +11,7 @@ use poolctl_planner::{Action, Form};
 #[cfg(fuzzing)]
 pub use stream::keep_pools;
 
+use super::approvals;
 use super::gate::{Denial, Gate};
 use super::input::{self, Input};
 use super::plan::{self, Discovered, Old, Plan, Rendering, Renders};
@@ -26,6 +27,8 @@ pub struct Request {
     /// What Helm rendered.
     pub stream: PathBuf,
     pub gate: Gate,
+    /// The tokens of the rows that are approved, beside those in the repository's files.
+    pub tokens: Vec<String>,
     /// The gate's old side, in place of the state.
     pub from: Option<PathBuf>,
     /// Keep a live template's name where the new one means the same.
@@ -62,12 +65,18 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Verdict> {
     if request.from.is_none() && request.gate.denies(Action::Delete) && !is_named {
         sides.new.check_named(&renders.state)?;
     }
-    let plan = plan::verdicts(&sides, &renders.state);
+    let mut plan = plan::verdicts(&sides, &renders.state);
+    if !request.gate.deny_risk && request.gate.denials(&plan)?.is_empty() {
+        return Ok(Verdict::Passed { manifest });
+    }
+    plan = plan::explain(plan, &sides, &renders.state);
+    plan::add_outlooks(&mut plan.rows, &sides.new.snapshot, &renders.state, &planning.input.state)?;
+    approvals::review(&mut plan, &planning.input, None, &request.tokens, warnings)?;
     let denials = request.gate.denials(&plan)?;
     if denials.is_empty() {
         return Ok(Verdict::Passed { manifest });
     }
-    Ok(Verdict::Denied { plan: plan::explain(plan, &sides, &renders.state), denials })
+    Ok(Verdict::Denied { plan, denials })
 }
 
 impl Request {

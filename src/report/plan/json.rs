@@ -1,12 +1,15 @@
 //! A plan as JSON.
 
+use poolctl_base::parallel;
 use poolctl_base::yaml::{FieldPath, Node};
 use poolctl_planner::Action;
 use poolctl_planner::plan::{Finding, Machines, Surge};
 use serde::Serialize;
 
+use super::outlook::{self, EstimateWords, RiskWords};
 use super::reasons::lesser_actions;
 use super::{View, notes};
+use crate::ops::approvals::Review;
 use crate::ops::plan::{Cause, Covered};
 use crate::ops::plan::{PlanRow, Totals};
 
@@ -20,7 +23,7 @@ struct Report<'a> {
 
 impl View<'_> {
     pub fn json(&self) -> String {
-        let pools = self.rows().map(Row::of).collect();
+        let pools = parallel::map(self.rows().collect(), Row::of);
         crate::report::json(Report {
             pools,
             totals: &self.plan.totals,
@@ -50,6 +53,19 @@ struct Row<'a> {
     surge: &'a Surge,
     spelling_only: bool,
     notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approval: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approved: Option<Approved<'a>>,
+    risks: Vec<RiskWords>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimate: Option<EstimateWords>,
+}
+
+#[derive(Serialize)]
+struct Approved<'a> {
+    reason: &'a str,
+    file: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -71,6 +87,15 @@ impl<'a> Row<'a> {
             from: &change.from,
             to: &change.to,
         };
+        let mut notes: Vec<String> = found.notes.iter().map(notes::words).collect();
+        notes.extend(pool.outlook.short_drain.map(outlook::short_drain));
+        let approved = match &pool.review {
+            Review::Approved { reason, file } => Some(Approved { reason, file: file.as_deref() }),
+            other => {
+                notes.extend(outlook::review_lines(other, true).iter().map(|line| line.trim().to_owned()));
+                None
+            }
+        };
         Self {
             name: &pool.id.name,
             namespace: &pool.id.namespace,
@@ -85,7 +110,11 @@ impl<'a> Row<'a> {
             machines: found.machines,
             surge: &found.surge,
             spelling_only: found.spelling_only,
-            notes: found.notes.iter().map(notes::words).collect(),
+            notes,
+            approval: pool.token(),
+            approved,
+            risks: pool.outlook.risks.iter().map(outlook::risk).collect(),
+            estimate: pool.outlook.estimate.as_ref().map(outlook::estimate),
         }
     }
 }

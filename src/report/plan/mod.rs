@@ -5,6 +5,7 @@ mod coverage;
 mod json;
 mod notes;
 mod outline;
+pub mod outlook;
 mod reasons;
 mod totals;
 
@@ -15,6 +16,7 @@ use poolctl_planner::Action;
 use reasons::reasons;
 
 use super::{BAD, DOUBTFUL, GOOD, PLAIN, paint, row, table};
+use crate::ops::approvals::Review;
 use crate::ops::plan::{Plan, PlanRow, Titles};
 
 /// A plan, and how much of it to show.
@@ -33,6 +35,16 @@ fn style(action: Action) -> Style {
         Action::Stale => DOUBTFUL,
         Action::Blocked | Action::Shrink | Action::Unknown | Action::Roll | Action::Delete => BAD,
     }
+}
+
+/// What a plan says of one row, a line each, for the file that approves it.
+pub fn remarks(row: &PlanRow) -> Vec<String> {
+    let mut row = row.clone();
+    row.review = Review::Missing;
+    let labelled = |(action, lines): (Action, Vec<String>)| {
+        lines.into_iter().map(move |line| format!("{}: {line}", action.word()))
+    };
+    reasons(&row, false).into_iter().flat_map(labelled).collect()
 }
 
 impl<'a> View<'a> {

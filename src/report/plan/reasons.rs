@@ -7,7 +7,7 @@ use poolctl_base::yaml::FieldPath;
 use poolctl_planner::Action;
 use poolctl_planner::plan::{Basis, Finding, Surge};
 
-use super::notes;
+use super::{notes, outlook};
 use crate::ops::plan::Cause;
 use crate::ops::plan::PlanRow;
 use crate::report::{cause_line, location, transition};
@@ -107,6 +107,10 @@ pub fn reasons(pool: &PlanRow, verbose: bool) -> Vec<(Action, Vec<String>)> {
         }
         if action == Action::Roll {
             lines.extend(surge_line(&pool.found.surge));
+        }
+        if action == pool.action() {
+            lines.extend(outlook::lines(&pool.outlook, verbose));
+            lines.extend(outlook::review_lines(&pool.review, verbose));
         }
         all.push((action, lines));
     }

@@ -1,5 +1,6 @@
 //! `plan` and its gates, on whole manifests of other charts.
 
+mod approvals;
 mod deployers;
 mod flags;
 mod live;

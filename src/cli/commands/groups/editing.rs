@@ -26,6 +26,9 @@ pub struct EditArgs {
 impl EditArgs {
     /// Makes `edit` to `group`, or to the default group.
     pub fn run(&self, group: Option<&String>, edit: Edit, ui: &mut Ui) -> anyhow::Result<Outcome> {
+        if self.verdict.gate().deny_risk {
+            anyhow::bail!("an edit is not checked for risks: make it, and then run `poolctl plan --deny risk`");
+        }
         let request = Request {
             input: self.input.resolve(self.release.as_deref(), ui),
             group: group.cloned(),
