@@ -8,7 +8,7 @@ use super::Cli;
 
 /// Each job, with its commands in the order in which people need them.
 const JOBS: [(&str, &[&str]); 5] = [
-    ("Check a change", &["plan", "approve", "post-render", "parity"]),
+    ("Check a change", &["plan", "approve", "post-render", "guard", "parity"]),
     ("Render", &["template", "generate", "values"]),
     ("Look at running clusters", &["status", "serve", "state", "import"]),
     ("Change pools", &["groups", "nodes", "split", "adopt"]),

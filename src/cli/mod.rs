@@ -16,8 +16,8 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 use commands::{
-    adopt, approve, generate, groups, import, info, nodes, parity, plan, plugins, post_render, serve, split, state,
-    status, template, values,
+    adopt, approve, generate, groups, guard, import, info, nodes, parity, plan, plugins, post_render, serve, split,
+    state, status, template, values,
 };
 use ui::{Outcome, Ui};
 
@@ -48,6 +48,7 @@ enum Command {
     PostRender(post_render::Args),
     Plan(plan::Args),
     Approve(approve::ApproveArgs),
+    Guard(guard::GuardArgs),
     Status(status::Args),
     Split(split::Args),
     Adopt(adopt::Args),
@@ -98,6 +99,7 @@ fn dispatch(command: Command, ui: &mut Ui, server: serve::Server) -> anyhow::Res
         Command::PostRender(args) => post_render::run(&args, ui),
         Command::Plan(args) => plan::run(&args, ui),
         Command::Approve(args) => approve::run(&args, ui),
+        Command::Guard(args) => guard::run(&args, ui),
         Command::Status(args) => status::run(&args, ui),
         Command::Split(args) => split::run(&args, ui),
         Command::Adopt(args) => adopt::run(&args, ui),

@@ -7,6 +7,7 @@ pub mod edit;
 pub mod gate;
 pub mod generate;
 pub mod groups;
+pub mod guard;
 pub mod import;
 pub mod input;
 pub mod nodes;

@@ -14,6 +14,7 @@ mod expressions;
 mod fleet;
 mod flux;
 mod gates;
+mod guard;
 mod helm;
 mod install;
 mod job;

@@ -4,6 +4,7 @@ pub mod adopt;
 pub mod approve;
 pub mod generate;
 pub mod groups;
+pub mod guard;
 pub mod import;
 pub mod info;
 pub mod nodes;

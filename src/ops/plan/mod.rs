@@ -40,6 +40,7 @@ pub use snapshot::snapshot;
 use token::Unshown;
 pub use token::{TOKEN_LENGTH, needs_approval};
 pub use totals::{Quota, Totals};
+pub use traces::all_secrets;
 pub use verdicts::verdicts;
 
 use super::gate;

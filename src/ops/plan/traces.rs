@@ -18,14 +18,25 @@ pub fn hide(rows: &mut [PlanRow], sides: &Change<Side<'_>>) {
     if rows.is_empty() {
         return;
     }
-    let mut secrets = given_secrets(sides);
-    let charts = bearing_on(&rows, sides).into_iter().filter_map(|recipe| recipe.chart).collect();
-    for of_chart in parallel::map(charts, |chart| chart.render.secrets(chart.cluster)) {
-        secrets.join(of_chart);
-    }
+    let secrets = secrets_with(bearing_on(&rows, sides), sides);
     if !secrets.is_empty() {
         parallel::map(rows, |row| hide_in_row(row, &secrets));
     }
+}
+
+/// Every secret of both sides that is known by where it came from.
+pub fn all_secrets(sides: &Change<Side<'_>>) -> SecretValues {
+    secrets_with(sides.old.recipes.iter().chain(&sides.new.recipes).collect(), sides)
+}
+
+/// The secrets that the sides were given, with what the charts of `recipes` make of them.
+fn secrets_with(recipes: Vec<&Recipe<'_>>, sides: &Change<Side<'_>>) -> SecretValues {
+    let mut secrets = given_secrets(sides);
+    let charts = recipes.into_iter().filter_map(|recipe| recipe.chart).collect();
+    for of_chart in parallel::map(charts, |chart| chart.render.secrets(chart.cluster)) {
+        secrets.join(of_chart);
+    }
+    secrets
 }
 
 /// The values that the sides took from Secrets.
