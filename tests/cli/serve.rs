@@ -288,6 +288,20 @@ fn a_review_claims_no_more_than_is_known() {
 }
 
 #[test]
+fn a_roll_shows_its_risks_and_its_time_as_plan_does() {
+    let dir = Dir::new();
+    let name = "  name: kubernetes-prod-md0-x7k2p-4hq8d\n";
+    dir.edit("examples/fleet/state.yaml", name, &format!("{name}  creationTimestamp: 2025-01-01T10:00:00Z\n"));
+    let healthy = "conditions: [{type: NodeHealthy, status: 'True', lastTransitionTime: '2025-01-01T10:04:00Z'}]";
+    dir.edit("examples/fleet/state.yaml", "4hq8d}}", &format!("4hq8d}}, {healthy}}}"));
+    let (page, words) = (Page::start(&dir, FLEET), ["risk: it is already rolling", "takes about"]);
+    page.get(&format!("{PROD}/groups/md0/edit?step=review&diskSize=80Gi")).is(200, &words);
+    dir.edit("examples/fleet/prod.yaml", "50Gi", "80Gi");
+    page.get(PROD).is(200, &words);
+    dir.run(&format!("plan {FLEET}")).ok().says(&words);
+}
+
+#[test]
 fn does_not_start_without_something_to_show() {
     let dir = Dir::new();
     dir.run("serve").refuses(&["nothing to show"]);

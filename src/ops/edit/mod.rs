@@ -39,6 +39,7 @@ use crate::render::profile::model::input::group::Group;
 use crate::render::profile::model::{self, Release, Scope, Target};
 use crate::render::secrets::SecretValues;
 use crate::sources::disk::{self, Disk};
+use crate::sources::live::StateSource;
 use crate::sources::write::{self, Change};
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag};
@@ -129,7 +130,7 @@ pub fn preview(request: &Request, warnings: &mut Warnings) -> Result<Preview> {
     if new.target.has_fallback_groups && new.pools.iter().any(|pool| release.pool(&pool.name).is_err()) && !is_told {
         warnings.push(fallback);
     }
-    let mut plan = plan_between(&old, &new)?;
+    let mut plan = plan_between(&old, &new, &input.state, warnings)?;
     if input.state.is_given() && !old.state.is_blank {
         plan = without_absent_machines(plan, &old.state);
     }
@@ -250,8 +251,14 @@ fn without_absent_machines(mut plan: Plan, state: &State) -> Plan {
     Plan::of(plan.rows, state)
 }
 
-fn plan_between(old: &Loaded, new: &Release) -> Result<Plan> {
+fn plan_between(old: &Loaded, new: &Release, source: &StateSource, warnings: &mut Warnings) -> Result<Plan> {
     let new_side = old.side(std::slice::from_ref(new), &Objects::default(), false, new.namespace())?;
     let old_side = old.side(&old.releases, &new_side.snapshot.objects, false, new.namespace())?;
-    Ok(plan::compare(&poolctl_base::change::Change { old: old_side, new: new_side }, &old.state))
+    let sides = poolctl_base::change::Change { old: old_side, new: new_side };
+    let mut plan = plan::compare(&sides, &old.state);
+    // The edit changes only a file, so it does not wait on advice.
+    if let Err(error) = plan::add_outlooks(&mut plan.rows, &sides.new.snapshot, &old.state, source) {
+        warnings.push(Diagnostic::warning(format!("the risks of this edit were not checked: {error}")));
+    }
+    Ok(plan)
 }

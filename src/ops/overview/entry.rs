@@ -81,7 +81,9 @@ impl Entry {
             }
             each
         };
-        let found = plan::discover(&Request::new(input.clone(), Old::State), &mut warnings).map(one_by_one);
+        // As `groups list` does, it leaves the add-ons out.
+        let request = Request { is_partial: true, ..Request::new(input.clone(), Old::Nothing) };
+        let found = plan::discover(&request, &mut warnings).map(one_by_one);
         let target = |one: &Discovered| {
             let described = declared(one).described()?.clone();
             match input.resolve(described, &one.checkouts.new.charts, &mut Vec::new()).ok()? {

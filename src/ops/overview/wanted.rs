@@ -41,8 +41,21 @@ impl Wanted {
         // A page never waits for the cluster.
         let state = seen.map_or_else(StateSource::default, |seen| seen.source.clone());
         let request = Request::new(input.clone(), Old::Nothing);
-        let renders = Arc::new(plan::render(&request, Discovered { state, ..discovered.clone() }, warnings)?);
-        let verdicts = seen.and_then(|_| plan_from_state(input, &renders, false).ok()).unwrap_or_default();
+        let mut all = Vec::new();
+        for renders in plan::render(&request, Discovered { state, ..discovered.clone() }, warnings)?.by_destination() {
+            let seen = seen.filter(|_| !renders.is_beyond_state);
+            all.extend(Self::of_renders(input, discovered, Arc::new(renders), seen)?);
+        }
+        Ok(all)
+    }
+
+    fn of_renders(
+        input: &Input,
+        discovered: &Discovered,
+        renders: Arc<Renders>,
+        seen: Option<&Arc<Seen>>,
+    ) -> Result<Vec<Self>> {
+        let verdicts = seen.and_then(|_| plan_from_state(input, &renders, None).ok()).unwrap_or_default();
         let mut all = Vec::new();
         for (index, rendering) in renders.sides.new.iter().enumerate() {
             let groups = groups::of_rendering(rendering, &renders)?;
@@ -100,8 +113,8 @@ impl Wanted {
     }
 
     /// What applying it would do to what runs.
-    pub fn plan(&self, input: &Input) -> Result<Plan> {
-        let mut rows = plan_from_state(input, &self.renders, true)?.rows;
+    pub fn plan(&self, input: &Input, seen: &Seen) -> Result<Plan> {
+        let mut rows = plan_from_state(input, &self.renders, Some(seen))?.rows;
         rows.retain(|row| self.has_row(row));
         Ok(Plan::of(rows, &self.renders.state))
     }
@@ -118,12 +131,15 @@ fn names(rendering: &Rendering, groups: &[Group], usual_namespace: &str) -> BTre
     groups.iter().map(|group| (group.namespace.clone(), group.cluster.clone())).chain(of_clusters).collect()
 }
 
-/// A plan that `is_shown` has its causes, and its secrets hidden.
-fn plan_from_state(input: &Input, renders: &Renders, is_shown: bool) -> Result<Plan> {
+/// Only a plan that is `shown_beside` what was seen gets its causes and risks, and has its secrets hidden.
+fn plan_from_state(input: &Input, renders: &Renders, shown_beside: Option<&Seen>) -> Result<Plan> {
     let mut request = Request { is_partial: true, ..Request::new(input.clone(), Old::State) };
     // The release was picked when it was discovered.
     request.input.overrides.release = Default::default();
     request.input.overrides.namespace = renders.namespace.as_str().into();
     let sides = plan::snapshot(&request, renders, &mut Vec::new())?;
-    Ok(if is_shown { plan::compare(&sides, &renders.state) } else { plan::verdicts(&sides, &renders.state) })
+    let Some(seen) = shown_beside else { return Ok(plan::verdicts(&sides, &renders.state)) };
+    let mut plan = plan::compare(&sides, &renders.state);
+    plan::add_outlooks(&mut plan.rows, &sides.new.snapshot, &renders.state, &seen.source)?;
+    Ok(plan)
 }

@@ -65,7 +65,7 @@ pub fn discover(request: &Request, warnings: &mut Warnings) -> Result<Vec<Discov
     {
         return Err(error);
     }
-    if matches!(request.from, Old::Nothing) && input.config.is_none() && new.is_empty() {
+    if matches!(request.from, Old::Nothing) && input.config.is_none() && !request.is_partial && new.is_empty() {
         return Err(files::no_release().into());
     }
     align_contexts(&mut old, &new);

@@ -14,7 +14,8 @@ use crate::web::http::Reply;
 
 pub fn show(visit: &Visit<'_>, cluster: &Cluster) -> Reply {
     let pools: Vec<_> = cluster.pools.iter().map(|pool| PoolView::of(pool, cluster.context.as_deref())).collect();
-    let pending = cluster.wanted.as_ref().filter(|_| cluster.is_pending()).map(|wanted| wanted.plan(&cluster.input));
+    let sides = cluster.wanted.as_ref().zip(cluster.seen.as_ref()).filter(|_| cluster.is_pending());
+    let pending = sides.map(|(wanted, seen)| wanted.plan(&cluster.input, seen));
     let (release, values) = (cluster.release(), &cluster.input.values);
     let own = context! {
         pools => Serde(pools),

@@ -121,7 +121,9 @@ impl Editing<'_> {
             Task::Node => Edit::SetNode { node: self.node.to_owned(), settings: settings.clone() },
             Task::Edit | Task::Scale => Edit::Set(settings.clone()),
         };
-        let request = self.cluster.edit(name, edit);
+        let mut request = self.cluster.edit(name, edit);
+        let workload = self.visit.app.setup.workload_of(self.cluster, &self.visit.reading.overview);
+        request.input.state.workloads = workload.into_iter().cloned().collect();
         let outcome = match last_save {
             Some(last_save) if errors.is_empty() => self.save(&request, last_save),
             _ => self.review(&request),
