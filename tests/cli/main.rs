@@ -6,6 +6,7 @@ mod canaries;
 mod causes;
 mod charts;
 mod eks_anywhere;
+mod encrypted;
 mod field_reports;
 mod files;
 mod gates;

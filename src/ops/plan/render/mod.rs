@@ -1,6 +1,7 @@
 //! The render step: the objects of each release. A fault on that way stays with its release.
 
 mod destinations;
+mod encrypted;
 mod migration;
 mod nested;
 mod placeholders;

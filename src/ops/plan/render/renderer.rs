@@ -118,6 +118,7 @@ impl<'a> Chooser<'a> {
             let Some(informed) = view::with_capabilities(&render, self.lookups)? else { break };
             render = placeholders::render(informed, &declared.unresolved, cluster)?;
         }
+        super::encrypted::excuse(&mut declared.unresolved, &render, cluster);
         declared.content = Content::Objects(render.objects.iter().cloned().collect());
         rendering.by = RenderedBy::Chart(render.into());
         Ok(())
