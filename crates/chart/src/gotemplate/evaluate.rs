@@ -123,6 +123,7 @@ impl Render<'_> {
         }
         let found = match of {
             Value::Missing => return Ok(Value::Missing),
+            Value::Map(map) if self.has_go_defaults => Some(map.get(name).unwrap_or(Value::Missing)),
             Value::Map(map) => Some(map.get(name).unwrap_or_else(|| map.of.zero_element())),
             Value::Struct(found) => {
                 found.field(name).filter(|field| field.is_exported()).map(|field| field.value.clone())

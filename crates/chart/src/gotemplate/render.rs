@@ -100,6 +100,8 @@ fn in_value(text: &Text, place: Place) -> String {
 pub struct Render<'a> {
     templates: &'a Templates,
     pub(super) host: &'a mut dyn Host,
+    /// A missing key has no value, and that is printed. Helm makes it nil, and prints nothing.
+    pub has_go_defaults: bool,
     pub(super) dice: Dice,
     pub(super) patterns: Patterns,
     budget: Option<Budget>,
@@ -121,6 +123,7 @@ impl<'a> Render<'a> {
         Self {
             templates,
             host,
+            has_go_defaults: false,
             dice: Dice::new(chance),
             patterns: Patterns::default(),
             budget: None,
@@ -156,7 +159,7 @@ impl<'a> Render<'a> {
                 stretch.start -= before.len() * NO_VALUE.len() - overhang;
             }
         }
-        Ok(if out.contains_str(NO_VALUE) { out.replace(NO_VALUE, "") } else { out })
+        Ok(if !self.has_go_defaults && out.contains_str(NO_VALUE) { out.replace(NO_VALUE, "") } else { out })
     }
 
     /// As [`Render::run`], with the place that wrote each stretch of the output.
