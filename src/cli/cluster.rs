@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
+use poolctl_planner::providers::Providers;
 
 use crate::sources::kubectl::Kubectl;
 use crate::sources::live::StateSource;
@@ -29,6 +30,9 @@ pub struct StateArgs {
     /// Read the state from the cluster, through kubectl
     #[arg(long)]
     live: bool,
+    /// The version of Cluster API or of a provider, as in cluster-api=v1.13.4
+    #[arg(long = "provider", value_name = "NAME=VERSION", value_parser = provider)]
+    providers: Vec<Providers>,
     #[command(flatten)]
     kubectl: KubectlArgs,
 }
@@ -41,8 +45,18 @@ impl KubectlArgs {
 
 impl StateArgs {
     pub fn resolve(&self) -> StateSource {
-        StateSource::new(self.files.clone(), self.live, self.kubectl.resolve(), super::progress::bar())
+        let mut source =
+            StateSource::new(self.files.clone(), self.live, self.kubectl.resolve(), super::progress::bar());
+        self.providers.iter().rev().for_each(|stated| source.providers.complete(stated));
+        source
     }
+}
+
+fn provider(argument: &str) -> std::result::Result<Providers, String> {
+    let (name, version) = argument.split_once('=').ok_or("write NAME=VERSION")?;
+    let mut providers = Providers::default();
+    providers.state(name, version)?;
+    Ok(providers)
 }
 
 /// Helm keeps its choice of cluster from a post-renderer, which would then guard another one.

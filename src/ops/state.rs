@@ -3,7 +3,7 @@
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::yaml::Node;
 use poolctl_planner::k8s::{CLUSTER, MACHINE, Object};
-use poolctl_planner::saved;
+use poolctl_planner::{meaning, saved};
 
 use super::input::Input;
 use super::plan::{self, Old, Request};
@@ -14,6 +14,7 @@ pub fn run(input: &Input, warnings: &mut Warnings) -> Result<Node> {
     let salt = getrandom::u64().map_err(|error| Diagnostic::error(format!("cannot draw a salt: {error}")))?;
     let is_repository = input.config.is_some() || !input.values.folders.is_empty();
     let objects = if is_repository { of_repository(input, warnings)? } else { of_values(input, warnings)? };
+    let objects: Vec<Object> = objects.into_iter().map(meaning::without_item_keys).collect();
     let items = saved::without_secrets(&objects, format!("{salt:016x}"));
     Ok(Node::from_entries([("apiVersion", "v1".into()), ("kind", "List".into()), ("items", items.into())]))
 }

@@ -49,6 +49,9 @@ fn cause(problem: &Problem) -> String {
         Trouble::PreflightFailed => format!("a preflight check holds up {what}"),
         Trouble::CannotCreate => format!("{what} cannot make machines"),
         Trouble::AwaitsDeletion => format!("{what} has the OnDelete strategy, so its old machines stay"),
+        Trouble::RemediationHeld => format!("{what} is beyond its cap, and replaces no machine"),
+        Trouble::EndlessReplacement => format!("{what} will never settle"),
+        Trouble::BlockingHook => format!("a lifecycle hook has held {what}{lasted}"),
         Trouble::TopologyFailed => format!("the topology of {what} cannot be applied"),
         Trouble::ClusterPaused | Trouble::Paused => format!("{what} is paused"),
         Trouble::UpgradeHeld => format!("an annotation in the topology of {what} holds back the new version"),
@@ -91,6 +94,13 @@ fn next_step(problem: &Problem, context: Option<&str>) -> String {
         }
         Trouble::OwnerFailed | Trouble::CannotCreate | Trouble::TopologyFailed => {
             format!("read its events: `{}`", kubectl("describe"))
+        }
+        Trouble::RemediationHeld => "mend or delete the unhealthy Machines, or raise the cap".to_owned(),
+        Trouble::EndlessReplacement => {
+            "check the health check's conditions and time-outs, and why new machines fail them".to_owned()
+        }
+        Trouble::BlockingHook => {
+            format!("ask the hook's owner, whom the annotations or an ExtensionConfig name: `{}`", kubectl("describe"))
         }
         Trouble::AwaitsDeletion => "delete the old Machines one by one, and each is replaced".to_owned(),
         Trouble::ClusterPaused => {

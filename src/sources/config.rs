@@ -7,6 +7,7 @@ use poolctl_base::diagnostic::{self, Diagnostic, Result, Severity};
 use poolctl_base::source::Source;
 use poolctl_base::yaml::{self, Node};
 use poolctl_chart::HelmVersion;
+use poolctl_planner::providers::Providers;
 
 use crate::render::profile::catalog;
 use crate::render::profile::model::Overrides;
@@ -30,6 +31,8 @@ section! {
         "unrelated" unrelated: List<Table<String>> = ALL,
         /// The version of Helm that deploys the releases.
         "helm" helm: Node = ALL,
+        /// The versions of Cluster API and of its providers, by name.
+        "providers" providers: Table<String> = ALL,
         /// What to render.
         "releases" releases: List<Entry> = ALL,
     }
@@ -67,6 +70,7 @@ pub struct Config {
     pub exclude: Vec<String>,
     pub unrelated: Vec<UnrelatedRule>,
     pub helm: Option<HelmVersion>,
+    pub providers: Providers,
     pub entries: List<Entry>,
 }
 
@@ -117,7 +121,14 @@ pub fn parse(source: &Arc<Source>) -> Result<Config> {
         }
         let entries = reader.require(&file.releases, &top, "releases")?;
         entries.iter().for_each(|entry| check(entry, &mut reader));
+        let mut providers = Providers::default();
+        for (name, version) in file.providers.iter().flat_map(|stated| stated.iter()) {
+            if let Err(why) = providers.state(name, version) {
+                reader.note(version.place.error(why));
+            }
+        }
         Some(Config {
+            providers,
             output: file.output.as_deref().cloned().unwrap_or("rendered".to_owned()),
             charts: file
                 .charts

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 use poolctl_base::parallel;
 use poolctl_base::source::SourceKind;
+use poolctl_planner::providers::Providers;
 
 use super::charts::NamedChart;
 use super::config::{self, Config, Entry};
@@ -90,6 +91,10 @@ impl Fleet {
     /// The folder for rendered files.
     pub fn output(&self) -> PathBuf {
         self.locate(&self.config.output)
+    }
+
+    pub fn providers(&self) -> &Providers {
+        &self.config.providers
     }
 
     pub fn excluded(&self) -> &[String] {

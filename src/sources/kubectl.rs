@@ -1,7 +1,7 @@
 //! The user's kubectl, so that their contexts and auth plugins work.
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
 use poolctl_base::progress::Progress;
@@ -101,6 +101,31 @@ impl Kubectl {
         let mut command = self.command("get", namespace)?;
         command.arg(resources.join(",")).args(selector.map(|selector| format!("--selector={selector}")));
         Self::read(command)
+    }
+
+    /// Every object of `resources`, each with the record of who set which of its fields.
+    pub fn list_with_managers(&self, namespace: &str, resources: &[String]) -> Result<Vec<Object>> {
+        let mut command = self.command("get", namespace)?;
+        command.args([&resources.join(","), "--show-managed-fields"]);
+        Self::read(command)
+    }
+
+    /// What the server would store if `manager` applied `object`. Nothing is written.
+    pub fn dry_run(&self, object: &Object, namespace: &str, manager: &str) -> Result<Vec<Object>> {
+        let mut command = self.command("apply", namespace)?;
+        // The planner finds conflicts itself, as only it knows whether the deployer forces them.
+        command.args([
+            "--server-side",
+            "--dry-run=server",
+            "--force-conflicts",
+            &format!("--field-manager={manager}"),
+            "-f",
+        ]);
+        let mut running = program::Running::start(command.args(["-", "-o", "json"]).stdin(Stdio::piped()))?;
+        // A kubectl that has gone already says why when it is waited for.
+        let _ = running.ask(&serde_json::to_string(object.data()).unwrap_or_default());
+        let text = encoding::utf8("kubectl's output", running.finish()?)?;
+        k8s::objects(&Source::new("kubectl's output", text, SourceKind::Objects))
     }
 
     /// The objects called `name`, in all namespaces.

@@ -10,6 +10,7 @@ use poolctl_base::progress::Progress;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Object, Objects};
+use poolctl_planner::providers::Providers;
 
 use super::disk::{self, Disk};
 use super::kubectl::Kubectl;
@@ -26,6 +27,8 @@ pub struct StateSource {
     /// The workload clusters whose pods and volumes a plan looks at.
     pub workloads: Vec<Kubectl>,
     pub progress: Progress,
+    /// The versions that the user has stated.
+    pub providers: Providers,
     /// The objects of `files`, which may be pipes and so are read once. Copies share them.
     saved: Arc<OnceLock<Result<Saved>>>,
     /// In place of the files and the cluster: objects that were read before, by their namespace.
@@ -41,7 +44,7 @@ struct Saved {
 
 impl StateSource {
     pub fn new(files: Vec<PathBuf>, live: bool, kubectl: Kubectl, progress: Progress) -> Self {
-        Self { files, live, kubectl, workloads: Vec::new(), progress, saved: Arc::default(), known: None }
+        Self { files, live, kubectl, progress, ..Self::default() }
     }
 
     /// A source that answers from `state`, with just the namespaces that are needed.
@@ -51,7 +54,12 @@ impl StateSource {
             by_namespace.entry(object.namespace.clone()).or_default().push(object.clone());
         }
         let saved = Ok(Saved { objects: state.objects.clone(), is_blank: state.is_blank });
-        Self { saved: Arc::new(saved.into()), known: Some(Arc::new(by_namespace)), ..Self::default() }
+        Self {
+            saved: Arc::new(saved.into()),
+            known: Some(Arc::new(by_namespace)),
+            providers: state.providers.clone(),
+            ..Self::default()
+        }
     }
 
     /// The same source for a release that names its own `context`.
@@ -107,20 +115,21 @@ impl StateSource {
 
     /// The state that was asked for; an unknown one if none was.
     pub fn read(&self, needs: impl FnOnce() -> Needs) -> Result<State> {
-        if !self.is_given() {
-            return Ok(State::default());
-        }
         if let Some(known) = &self.known {
             let needs = needs();
             let namespaces: BTreeSet<&str> = needs.namespaces().chain([""]).collect();
-            return Ok(State::new(
-                namespaces.into_iter().filter_map(|one| known.get(one)).flatten().cloned().collect(),
-            ));
+            let mut state =
+                State::new(namespaces.into_iter().filter_map(|one| known.get(one)).flatten().cloned().collect());
+            state.providers = self.providers.clone();
+            return Ok(state);
         }
         let mut objects = if self.live { needs().fetch(self)? } else { Vec::new() };
         objects.extend(self.saved()?.iter().cloned());
         let mut state = State::new(objects);
-        state.is_blank = !self.live && self.read_files()?.is_blank;
+        state.is_blank = self.is_given() && !self.live && self.read_files()?.is_blank;
+        state.time = self.is_given().then(SystemTime::now);
+        state.providers = self.providers.clone();
+        state.providers.detect(&state.objects);
         Ok(state)
     }
 }

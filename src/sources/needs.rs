@@ -8,7 +8,7 @@ use poolctl_planner::k8s::{
     CLUSTER, CLUSTER_CLASS, DEFINITION, DEPLOYMENT, GroupKind, HEALTH_CHECK, INFRASTRUCTURE_GROUP, INSTANCE_TYPE,
     KUBEADM_TEMPLATE, MACHINE, MACHINE_POOL, MACHINE_SET, MONITOR, Object, ObjectKey, Objects, QUOTA, Reference, state,
 };
-use poolctl_planner::{MachineOwner, plan};
+use poolctl_planner::{MachineOwner, plan, providers};
 
 use super::kubectl::{self, Kubectl};
 use super::live::StateSource;
@@ -169,6 +169,9 @@ impl Needs {
         }
         // Objects of no namespace, such as instance types.
         all.extend(everywhere.and_then(|mut by_namespace| by_namespace.remove("")).unwrap_or_default());
+        if self.is_for_plan && source.providers.version(providers::CORE).is_none() {
+            all.extend(installed_providers(kubectl));
+        }
         Ok(all)
     }
 
@@ -274,7 +277,20 @@ fn list(kubectl: &Kubectl, namespace: &str, kinds: &BTreeSet<Kind>) -> Result<Ve
         return Ok(Vec::new());
     }
     let resources = diagnostic::all(kinds.iter().map(|kind| kubectl::resource(&kind.kind, &kind.group)))?;
-    kubectl.list(namespace, &resources, None)
+    kubectl.list_with_managers(namespace, &resources)
+}
+
+/// What clusterctl or the Cluster API Operator has installed. Without it, a plan holds for every version.
+fn installed_providers(kubectl: &Kubectl) -> Vec<Object> {
+    for kinds in providers::INVENTORIES {
+        let mut found =
+            list(kubectl, kubectl::EVERYWHERE, &kinds.iter().copied().map(Kind::from).collect()).unwrap_or_default();
+        found.retain(|object| kinds.contains(&object.group_kind()));
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
 }
 
 /// As [`list`], but a kind that the server doesn't have has no objects.

@@ -36,6 +36,11 @@ spec:
             ref: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta1, kind: DockerMachineTemplate, name: boxes}
   variables:
     - {name: socket, required: false, schema: {openAPIV3Schema: {type: string, default: /run/a.sock}}}
+    - {name: workerImage, required: false, schema: {openAPIV3Schema: {type: string}}}
+    - {name: audit, required: false, schema: {openAPIV3Schema: {type: boolean}}}
+    - {name: banner, required: false, schema: {openAPIV3Schema: {type: string}}}
+    - {name: unused, required: false, schema: {openAPIV3Schema: {type: string}}}
+    - {name: registryPassword, required: false, schema: {openAPIV3Schema: {type: string}}}
   patches:
     - name: workers
       definitions:

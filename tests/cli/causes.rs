@@ -111,6 +111,9 @@ fn a_chart_gets_advice_on_pruning_that_a_chart_can_take() {
     let dir = Dir::new();
     dir.sh("cp -r examples/chart next").ok();
     dir.edit("next/templates/pools.yaml", "trunc 6", "trunc 8");
-    let plan = dir.run("plan lab ./next --from-chart examples/chart").ok().says(&["helm.sh/resource-policy: keep"]);
+    let plan = dir
+        .run("plan lab ./next --from-chart examples/chart --provider cluster-api=v1.7.0")
+        .ok()
+        .says(&["helm.sh/resource-policy: keep"]);
     assert!(!plan.out.contains("keepTemplates"), "{}", plan.out);
 }

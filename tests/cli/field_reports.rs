@@ -74,6 +74,7 @@ fn an_old_template_is_kept_from_pruning_by_state_or_by_its_mark() {
         5
     );
     let command = format!("plan {CLUSTER} --from-values examples/cluster.yaml --set nodeGroups.db.diskSize=1Gi");
+    let command = format!("{command} --provider cluster-api=v1.7.0");
     dir.run(&command).says(&["pruning the old template"]);
     dir.edit("examples/cluster.yaml", "poolctl:\n", "poolctl:\n  keepTemplates: true\n");
     assert!(!dir.run(&command).ok().out.contains("pruning"));

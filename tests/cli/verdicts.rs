@@ -106,8 +106,8 @@ fn a_patch_that_hands_on_all_variables_reads_each_of_them() {
     let loops = "{{ range .zones }}{{ . }}{{ end }}";
     for (text, expected) in [
         (loops.to_owned(), &QUIET[..]),
-        (format!(r#"{loops}{{{{ index . "image" }}}}"#), &["beta-main: unknown"]),
-        (r#"{{ range .zones }}{{ index $ "image" }}{{ end }}"#.to_owned(), &["beta-main: unknown"]),
+        (format!(r#"{loops}{{{{ index . "image" }}}}"#), &["beta-main: roll"]),
+        (r#"{{ range until 1 }}{{ index $ "image" }}{{ end }}"#.to_owned(), &["beta-main: roll"]),
     ] {
         let old = with_patch("customImage", &text);
         assert_eq!(verdicts(&old, &edited(&old, "value: first", "value: second")), expected, "{text}");
@@ -118,7 +118,7 @@ fn a_patch_that_hands_on_all_variables_reads_each_of_them() {
 fn an_edit_of_a_class_reaches_all_who_use_it() {
     let manifest = owners("v1beta1");
     let renamed = edited(&manifest, "      - class: worker", "      - class: labourer");
-    assert_eq!(verdicts(&manifest, &renamed), ["beta-main: blocked"]);
+    assert_eq!(verdicts(&manifest, &renamed), ["beta: blocked", "beta-main: blocked", "plain: blocked"]);
 
     let other = "---\napiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: other}\nspec:\n  topology: \
                  {class: plain, version: v1.32.3, workers: {machineDeployments: [{name: main, class: worker}]}}\n";

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{find, name, of_kind};
+use crate::support::{eventually, find, name, of_kind};
 
 #[test]
 fn live_and_saved_state_agree_and_each_pool_keeps_its_own_old_template() {
@@ -44,3 +44,46 @@ fn live_and_saved_state_agree_and_each_pool_keeps_its_own_old_template() {
     dir.sh("kubectl create serviceaccount nobody && kubectl config set-credentials test --token $(kubectl create token nobody)").ok();
     dir.run("template -f examples/pool.yaml --live").refuses(&["Forbidden"]);
 }
+
+#[test]
+fn a_dry_run_finds_what_only_a_policy_refuses_and_changes_nothing() {
+    let (dir, _server) = crate::cluster();
+    let input = "-f examples/pool.yaml";
+    dir.write("policy.yaml", POLICY);
+    dir.sh(&format!("poolctl template {input} | kubectl apply -f - && kubectl apply -f policy.yaml")).ok();
+    let stored =
+        || dir.sh("kubectl get machinedeployments,machinehealthchecks,kubevirtmachinetemplates -o yaml").ok().out;
+    let before = stored();
+    let gate =
+        |most: u32, flag: &str| dir.run(&format!("plan {input} --set maxReplicas={most} --live --deny blocked {flag}"));
+    // The server takes a moment to load a policy.
+    assert!(eventually(|| gate(50, "--server-dry-run").out.contains("blocked")));
+    gate(50, "--server-dry-run").exits(1).says(&["no pool may have 50 machines"]);
+    gate(50, "").ok();
+    gate(7, "--server-dry-run").ok().says(&["update"]);
+    gate(7, "--server-dry-run --set diskSize=300Gi").ok().says(&["roll"]);
+    assert_eq!(stored(), before);
+
+    let reader = "kubectl create serviceaccount reader && kubectl create clusterrole reader --verb get,list --resource '*.*' \
+        && kubectl create clusterrolebinding reader --clusterrole reader --serviceaccount tenant-demo:reader \
+        && kubectl config set-credentials test --token $(kubectl create token reader)";
+    dir.sh(reader).ok();
+    gate(7, "--server-dry-run").refuses(&["cannot patch"]);
+}
+
+const POLICY: &str = r#"
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: size}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [cluster.x-k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: [machinedeployments]}]
+  validations:
+    - expression: object.metadata.annotations["cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"] != "50"
+      message: no pool may have 50 machines
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: size}
+spec: {policyName: size, validationActions: [Deny]}
+"#;

@@ -21,6 +21,7 @@ mod job;
 mod live;
 mod manual;
 mod nodes;
+mod observed;
 mod repository;
 mod revisions;
 mod risks;

@@ -7,7 +7,7 @@ use poolctl_base::yaml::{FieldPath, Node, Segment};
 
 use super::{Reach, Release};
 use crate::deployer::Extent;
-use crate::k8s::{Object, Objects};
+use crate::k8s::{Object, ObjectKey, Objects};
 
 /// A namespace, and a name in it.
 pub type Named = (String, String);
@@ -25,6 +25,8 @@ pub struct Snapshot {
     pub pools_only: HashSet<Named>,
     /// The releases of its side, also those that have no objects or go to another cluster.
     pub releases: Vec<Arc<Release>>,
+    /// What the cluster said against objects of this side, where it was asked.
+    pub refusals: HashMap<ObjectKey, String>,
     /// By the machine owner that they go with.
     pub companions: HashMap<Named, Companions>,
 }

@@ -46,6 +46,9 @@ pub struct Args {
     /// An old side that is empty, or lacks these pools, is meant: they are new
     #[arg(long)]
     first_install: bool,
+    /// Try each changed object on the API server, writing nothing, so that its webhooks and policies count
+    #[arg(long, requires = "live")]
+    server_dry_run: bool,
     #[command(flatten)]
     verdict: VerdictArgs,
     #[command(flatten)]
@@ -69,6 +72,7 @@ impl Args {
             from_profile: self.from_profile.clone(),
             keep_names: self.keep_names,
             first_install: self.first_install,
+            server_dry_run: self.server_dry_run,
             is_verbose: self.verdict.verbose,
             ..Request::new(input, self.old_side())
         })

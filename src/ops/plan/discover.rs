@@ -86,13 +86,16 @@ pub fn discover(request: &Request, warnings: &mut Warnings) -> Result<Vec<Discov
         contexts.insert(None);
     }
     let mut discovered = Vec::new();
+    let fleet = input.config.as_deref().map(Fleet::open).transpose()?;
     for context in &contexts {
+        let mut state = input.in_context(context, contexts.len())?.state;
+        fleet.iter().for_each(|fleet| state.providers.complete(fleet.providers()));
         discovered.push(Discovered {
             sides: Change { old: &mut old, new: &mut new }.map(|side| side.remove(context).unwrap_or_default()),
             passed_over: Change { old: &mut passed_over.old, new: &mut passed_over.new }
                 .map(|side| side.remove(context).unwrap_or_default()),
             context: context.clone(),
-            state: input.in_context(context, contexts.len())?.state,
+            state,
             checkouts: checkouts.clone(),
             is_fleet,
         });

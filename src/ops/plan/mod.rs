@@ -8,6 +8,7 @@ mod chance;
 mod conceal;
 mod coverage;
 mod discover;
+mod dry_run;
 mod gaps;
 mod lookups;
 mod outlook;
@@ -68,6 +69,8 @@ pub struct Request {
     pub is_partial: bool,
     /// Warn of each input that could not be resolved, also if it is the same on both sides.
     pub is_verbose: bool,
+    /// Try each changed object on the API server, without writing it.
+    pub server_dry_run: bool,
     /// Which of the cluster's objects to read, beside those that the releases need.
     pub more_needs: fn(Needs) -> Needs,
 }
@@ -94,7 +97,10 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Plan> {
     for discovered in discover(request, warnings)? {
         let source = discovered.state.clone();
         for renders in render(request, discovered, warnings)?.by_destination() {
-            let sides = snapshot(request, &renders, warnings)?;
+            let mut sides = snapshot(request, &renders, warnings)?;
+            if request.server_dry_run && !renders.is_beyond_state {
+                dry_run::ask_server(&mut sides.new.snapshot, &renders.state, &source)?;
+            }
             let mut plan = compare(&sides, &renders.state);
             plan.complete(&renders);
             add_outlooks(&mut plan.rows, &sides.new.snapshot, &renders.state, &source)?;
@@ -138,6 +144,7 @@ impl Request {
             first_install: false,
             is_partial: false,
             is_verbose: false,
+            server_dry_run: false,
             more_needs: Needs::for_plan,
         }
     }

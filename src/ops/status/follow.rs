@@ -7,8 +7,8 @@ use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 
 use super::{Status, Subject};
 
-/// A first look gets this long even if the time-out is shorter, as there is no report without one.
-const FIRST_LOOK: Duration = Duration::from_secs(60);
+/// A first look at a cluster gets this long even if the time-out is shorter, as there is no report without one.
+const FIRST_LOOK: Duration = Duration::from_secs(5);
 
 pub struct Follow {
     /// Stop once all has settled, or a failure shows that it won't.
@@ -44,7 +44,8 @@ impl Follow {
     pub fn run(&self, subject: Subject, mut tell: impl FnMut(Event<'_>) -> Result<()>) -> Result<Status> {
         let (subject, start) = (Arc::new(subject), Instant::now());
         let time_left = || self.timeout.map_or(Duration::MAX, |timeout| timeout.saturating_sub(start.elapsed()));
-        let first = look(&subject, time_left().max(FIRST_LOOK));
+        let first =
+            look(&subject, if subject.request.input.state.live { time_left().max(FIRST_LOOK) } else { Duration::MAX });
         let first = first.ok_or_else(|| Diagnostic::error("the cluster did not answer in time"))?;
         let mut last = first.status?;
         tell(Event::First { status: &last, warnings: first.warnings })?;

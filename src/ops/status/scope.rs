@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use poolctl_planner::OwnerId;
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{CLUSTER, Object, Objects};
-use poolctl_planner::status::PoolStatus;
+use poolctl_planner::status::{PoolStatus, Unapplied};
+use poolctl_planner::{OwnerId, Snapshot};
 
 use super::Sighting;
 use crate::ops::plan::{Rendering, Renders};
@@ -20,8 +20,7 @@ pub struct Pools {
 /// What one release renders.
 pub struct Scope {
     release: String,
-    namespace: String,
-    objects: Objects,
+    wanted: Snapshot,
 }
 
 impl Pools {
@@ -50,7 +49,8 @@ impl Scope {
     /// A template that means the same as its live one counts as applied, whatever its name.
     fn new(release: &str, namespace: &str, rendered: Vec<Object>, state: &State) -> Self {
         let objects = Objects::new(poolctl_planner::keep_names(rendered, state, namespace));
-        Self { release: release.to_owned(), namespace: namespace.to_owned(), objects }
+        let wanted = Snapshot { objects, namespace: namespace.to_owned(), ..Snapshot::default() };
+        Self { release: release.to_owned(), wanted }
     }
 
     pub fn of(rendering: &Rendering, renders: &Renders) -> Self {
@@ -63,28 +63,29 @@ impl Scope {
 
     /// Each owner that it renders, and those that it installed earlier or that its Clusters have besides.
     pub fn pools(&self, sighting: &Sighting) -> Vec<PoolStatus> {
+        let unapplied = Unapplied::of(&self.wanted, &sighting.state);
         let mut pools: BTreeMap<OwnerId, PoolStatus> = BTreeMap::new();
         let mut add = |pool: PoolStatus| pools.insert(pool.id.clone(), pool);
-        let running = sighting.pools.in_namespace(&self.namespace);
+        let running = sighting.pools.in_namespace(&self.wanted.namespace);
         for pool in running.filter(|pool| pool.release.as_ref() == Some(&self.release)) {
             add(pool.clone());
         }
-        for cluster in self.objects.iter().filter(|object| object.is(CLUSTER)) {
-            let namespace = cluster.namespace_or(&self.namespace);
+        for cluster in self.wanted.objects.iter().filter(|object| object.is(CLUSTER)) {
+            let namespace = cluster.namespace_or(&self.wanted.namespace);
             for pool in sighting.pools.in_namespace(namespace).filter(|pool| pool.cluster == cluster.name) {
                 let mut pool = pool.clone();
                 if let Some(live) = sighting.state.objects.counterpart(cluster, namespace) {
-                    pool.compare_topology(live, cluster);
+                    pool.compare_topology(live, cluster, &unapplied);
                 }
                 add(pool);
             }
         }
-        for (id, wanted) in poolctl_planner::owners(&self.objects, &self.namespace) {
-            let live = sighting.state.objects.counterpart(wanted.object, &self.namespace);
+        for (id, wanted) in poolctl_planner::owners(&self.wanted.objects, &self.wanted.namespace) {
+            let live = sighting.state.objects.counterpart(wanted.object, &self.wanted.namespace);
             match sighting.pools.get(&id).zip(live) {
                 Some((pool, live)) => {
                     let mut pool = pool.clone();
-                    pool.compare(live, &wanted);
+                    pool.compare(live, &wanted, &unapplied);
                     add(pool)
                 }
                 None => add(PoolStatus::absent(id, &wanted)),

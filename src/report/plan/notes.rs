@@ -36,6 +36,11 @@ pub fn words(note: &Note) -> String {
         Note::Deployer(why) => why.clone(),
         Note::Rule(why) => (*why).to_owned(),
 
+        Note::DependsOnVersion(provider) => {
+            format!("this depends on the version of {provider}: set providers.{provider} in poolctl.yaml, or pass --provider {provider}=VERSION")
+        }
+        Note::UncheckedVersion { provider, version } => format!("poolctl's rules for {provider} were not checked against {version}"),
+
         Note::Doubt(why) => format!("{why}; once you have looked into that, pass --allow-unknown"),
         Note::NoRule { kind } => format!("poolctl has no rule for this change to a {kind}: {BY_HAND}"),
         Note::NoFacts { kind } => format!("poolctl does not know the kind {kind}: {BY_HAND}"),
@@ -69,9 +74,11 @@ pub fn words(note: &Note) -> String {
         Note::OnlyInNamespace(other) => format!("the old side has it only in the namespace {other}: check the namespace, or pass --first-install if it is new"),
 
         Note::ImmutableTemplate => "the machine template is immutable, and changes under its old name: give it a new one".to_owned(),
-        Note::LabelsLeaveSelector => "the template's labels no longer match the selector, which Cluster API refuses".to_owned(),
-        Note::ControlPlaneCount => "a control plane needs at least one machine, and an odd number unless etcd is external".to_owned(),
-        Note::TopologyComesOrGoes => format!("Cluster API refuses to add or remove a topology unless an annotation allows it: {BY_HAND}"),
+        Note::Refused { object, why } => format!("the cluster refuses {object}: {why}"),
+        Note::Dropped { object, why } => format!("in {object}, {why}; its deployer drops such a field without an error"),
+        Note::BesideRefusal { refused, is_applied: true } => format!("this is applied although {refused} is refused"),
+        Note::BesideRefusal { refused, is_applied: false } => format!("this waits until {refused} is no longer refused"),
+        Note::TopologyComesOrGoes => "Cluster API refuses to remove a topology, and to add one unless an annotation allows it; it then takes over the running objects".to_owned(),
         Note::UpgradeHeld => "an annotation holds its upgrade back, and its other edits wait too; it rolls when that is removed".to_owned(),
 
         Note::SkipsMinor { from, to } => format!("from {from} to {to} skips a minor version"),
@@ -105,13 +112,27 @@ pub fn words(note: &Note) -> String {
         Note::NoWorkerClass => "the ClusterClass has no worker class of the name that this pool uses".to_owned(),
         Note::Remediates => "a health check replaces every machine that has this annotation".to_owned(),
 
+        Note::FailsHealthy { condition, is_capped } => {
+            let outcome = if *is_capped { "only its cap keeps it from replacing them" } else { "it replaces them again and again" };
+            format!("a health check looks for {condition}, which healthy machines have: {outcome}")
+        }
+        Note::MayFailHealthy { condition } => {
+            format!("a health check now replaces machines with {condition}: see that healthy ones lack that, then pass --allow-unknown")
+        }
+        Note::AlreadyUnhealthy { machines: count } => format!("a health check now covers {} that it finds unhealthy", machines(*count)),
+        Note::WasWaiting { machines: count } => format!("it is no longer held back, and {} waited to be replaced", machines(*count)),
+        Note::CertificatesExpire { machines: count } => format!("the certificates of {} expire within that time", machines(*count)),
+
+        Note::MachinesHaveIt => "no running machine has to be replaced for this".to_owned(),
         Note::SpellingOnly => "only spelling or order differs, or only the name: undo it, or use --keep-names".to_owned(),
         Note::OnDelete => "the strategy is OnDelete: each machine is replaced only when someone deletes it".to_owned(),
         Note::Paused => "it is paused: this starts when it is resumed".to_owned(),
-        Note::Resumes => "it is no longer paused, so whatever changed in the meantime starts now".to_owned(),
+        Note::Resumes => {
+            "it is no longer held back, so whatever changed in the meantime starts now: --live shows which machines differ from it".to_owned()
+        }
         Note::OnlyNewMachines => "only new machines get this; `poolctl nodes sync` brings labels and taints to running nodes".to_owned(),
-        Note::OldTemplateIsPruned => "pruning the old template can stall the roll: render with state or keepTemplates".to_owned(),
-        Note::OldTemplateLeavesManifest => format!("pruning the old template can stall the roll: give it {}", mark(Pruner::Helm)),
+        Note::OldTemplateIsPruned => "before Cluster API v1.8, pruning the old template stalls the roll: render with state or keepTemplates".to_owned(),
+        Note::OldTemplateLeavesManifest => format!("before Cluster API v1.8, pruning the old template stalls the roll: give it {}", mark(Pruner::Helm)),
         Note::NotCompared(object) => format!("the contents of {object} are known on one side only, so they were not compared"),
     };
     // Kinds, names and versions come from input.

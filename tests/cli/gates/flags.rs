@@ -99,3 +99,21 @@ fn extensions_that_the_stock_chart_ignores_clear_no_block() {
     dir.write("new.yaml", resource(spec("80m")));
     dir.run(gate).exits(1).says(&["ignores poolctl's extensions"]);
 }
+
+#[test]
+fn a_version_comes_from_a_flag_or_else_from_the_configuration() {
+    let (old, dir) = (Manifest::cluster(), Dir::new());
+    dir.write("old.yaml", old.text());
+    dir.write("new.yaml", old.with("KubeadmControlPlane spec>kubeadmConfigSpec>useExperimentalRetryJoin true").text());
+    let gate = |flags: &str| dir.run(&format!("plan --from old.yaml --to new.yaml --deny roll {flags}"));
+    gate("").exits(1).says(&["providers.cluster-api"]);
+    gate("--provider cluster-api=v1.13.4").ok();
+    gate("--provider capi=v1.13.4").refuses(&["no provider \"capi\"", "cluster-api"]);
+    let config =
+        |version| dir.write("poolctl.yaml", format!("version: 1\nreleases: []\nproviders: {{cluster-api: {version}}}"));
+    config("v1.13.4");
+    gate("").ok();
+    gate("--provider cluster-api=v1.10.2").exits(1);
+    config("latest");
+    gate("").refuses(&["poolctl.yaml:3", "not a version"]);
+}

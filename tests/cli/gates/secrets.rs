@@ -140,8 +140,10 @@ fn a_secret_under_a_misspelled_key_is_hidden() {
             old.replacen("  kubeadmConfigSpec:\n", &format!("  kubeadmConfigSpec:\n    {field}\n"), 1),
         );
         for format in ["text", "markdown", "json"] {
-            let plan =
-                dir.run(&format!("plan --from old.yaml --to new.yaml -v -o {format}")).ok().says(&["no such field"]);
+            let plan = dir
+                .run(&format!("plan --from old.yaml --to new.yaml -v -o {format}"))
+                .ok()
+                .says(&["not in its schema"]);
             assert!(!plan.out.contains("marlin"), "{}", plan.out);
         }
     }

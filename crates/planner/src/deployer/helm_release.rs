@@ -20,6 +20,10 @@ impl Deployer for HelmRelease {
         Some(&self.0)
     }
 
+    fn drops_unknown_fields(&self) -> bool {
+        self.0.at("spec.upgrade.serverSideApply").text() == "disabled"
+    }
+
     fn pruner(&self) -> Option<Pruner> {
         Some(Pruner::Helm)
     }

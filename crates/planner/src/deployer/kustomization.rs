@@ -41,6 +41,11 @@ impl Deployer for Kustomization {
         self.0.as_ref()
     }
 
+    /// It tries every object in a dry run before it applies any.
+    fn applies_the_rest(&self) -> bool {
+        false
+    }
+
     fn pruner(&self) -> Option<Pruner> {
         Some(Pruner::Flux)
     }

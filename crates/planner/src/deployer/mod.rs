@@ -35,6 +35,16 @@ pub trait Deployer: Debug + Send + Sync {
         None
     }
 
+    /// Whether it applies the other objects of a release when the cluster refuses one.
+    fn applies_the_rest(&self) -> bool {
+        true
+    }
+
+    /// Whether it lets the cluster drop a field that a schema lacks. Server-side apply and kubectl never do.
+    fn drops_unknown_fields(&self) -> bool {
+        false
+    }
+
     /// The tool whose mark spares an object that leaves the release, if that is known.
     fn pruner(&self) -> Option<Pruner> {
         None

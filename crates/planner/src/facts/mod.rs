@@ -8,7 +8,7 @@ mod outline;
 mod rule;
 mod size;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{LazyLock, OnceLock};
 
 pub use config_file::ConfigFile;
@@ -21,6 +21,7 @@ pub use size::Size;
 
 use super::Action;
 use crate::k8s::{GroupKind, Object};
+use crate::version::VersionRange;
 
 /// One provider's file.
 #[derive(Debug, Deserialize)]
@@ -29,6 +30,11 @@ struct ProviderFacts {
     /// The repository and version that the facts were checked against.
     #[serde(rename = "source")]
     _source: String,
+    /// Its name in `providers:`.
+    provider: String,
+    /// The versions for which the facts are known to hold.
+    #[serde(default, rename = "holdsFor")]
+    holds_for: VersionRange,
     kinds: Vec<KindFacts>,
 }
 
@@ -38,6 +44,11 @@ struct ProviderFacts {
 pub struct KindFacts {
     kind: String,
     group: String,
+    /// These two are its file's.
+    #[serde(skip)]
+    pub provider: String,
+    #[serde(skip)]
+    pub holds_for: VersionRange,
     pub role: Role,
     /// The provider's files in which the rules can be checked.
     #[serde(rename = "checked")]
@@ -46,12 +57,15 @@ pub struct KindFacts {
     pub rules: Vec<Rule>,
     /// What an edit of a template's `spec.template.metadata` does, if it is no `update`.
     pub metadata: Option<Action>,
+    pub metadata_versions: VersionRange,
     /// What the schema or a webhook fills in, by path.
     pub defaults: Node,
     /// What controllers write. It is no change that only a live object has it.
     pub filled: Vec<String>,
     /// Where an empty map is a choice, as in KubeVirt's `bridge: {}`.
     pub empty_maps: Vec<String>,
+    /// Where an empty list is one, as a controller tells it from a list that is left out.
+    pub empty_lists: Vec<String>,
     /// Fields of a template that stand outside its body and touch no running machine, by their whole path.
     pub ignored: Vec<String>,
     pub secrets: Vec<String>,
@@ -167,8 +181,21 @@ impl KindFacts {
 
 impl FactsFile {
     fn kinds(&self) -> &[KindFacts] {
-        &self.facts.get_or_init(|| serde_yaml::from_str(self.text).expect("a test reads every file of facts")).kinds
+        let read = || {
+            let mut file: ProviderFacts = serde_yaml::from_str(self.text).expect("a test reads every file of facts");
+            for kind in &mut file.kinds {
+                (kind.provider, kind.holds_for) = (file.provider.clone(), file.holds_for);
+            }
+            file
+        };
+        &self.facts.get_or_init(read).kinds
     }
+}
+
+/// The names of the providers that there are facts about, in order.
+pub fn providers() -> impl Iterator<Item = &'static str> {
+    let names = FILES.iter().filter_map(|file| file.text.lines().find_map(|line| line.strip_prefix("provider: ")));
+    names.collect::<BTreeSet<_>>().into_iter()
 }
 
 /// The facts about a kind, if there are any.

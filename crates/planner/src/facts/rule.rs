@@ -7,7 +7,7 @@ use poolctl_base::yaml::{FieldPath, Node};
 use serde::Deserialize;
 
 use crate::Action;
-use crate::version::Version;
+use crate::version::{Version, VersionRange};
 
 /// What an edit of some fields of one kind does.
 #[derive(Debug, Deserialize)]
@@ -18,12 +18,16 @@ pub struct Rule {
     /// The sorts of change that it is about; all of them if empty.
     #[serde(default)]
     change: Vec<EditSort>,
+    /// A test of the old object, and one of the new.
+    was: Option<FieldTest>,
     when: Option<FieldTest>,
+    #[serde(default)]
+    pub versions: VersionRange,
     /// What to tell the user.
     pub why: Option<String>,
 }
 
-/// A test of one field of the new object. With a `*` in its path, it holds if it does for any that is there.
+/// A test of one field of an object. With a `*` in its path, it holds if it does for any that is there.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct FieldTest {
@@ -82,10 +86,11 @@ fn order(change: &Change) -> Option<Ordering> {
 }
 
 impl Rule {
-    /// Whether the rule is about `change`, whose path from the body is `field`. `body` is the new one.
-    pub fn fits(&self, field: &FieldPath, change: &Change, body: &Node) -> bool {
+    /// Whether the rule is about `change`, whose path from the body is `field`. It doesn't look at versions.
+    pub fn fits(&self, field: &FieldPath, change: &Change, old_body: &Node, new_body: &Node) -> bool {
         self.fields.iter().any(|pattern| field.is_within(pattern))
             && (self.change.is_empty() || self.change.iter().any(|sort| sort.describes(change)))
-            && self.when.as_ref().is_none_or(|condition| condition.holds(body))
+            && self.was.as_ref().is_none_or(|test| test.holds(old_body))
+            && self.when.as_ref().is_none_or(|test| test.holds(new_body))
     }
 }

@@ -9,6 +9,7 @@ use super::scope::{Parts, Scope, VARIABLES};
 use crate::Action;
 use crate::facts::{self, KindFacts};
 use crate::k8s::{self, CLUSTER, CLUSTER_CLASS, DEPLOYMENT, GroupKind, KUBEADM_CONTROL_PLANE};
+use crate::version::VersionRange;
 
 /// The API versions that have policies.
 pub const API_VERSIONS: [&str; 2] = ["v1beta1", "v1beta2"];
@@ -114,8 +115,13 @@ fn rolls(facts: &KindFacts, path: &FieldPath, old: &Node, new: &Node) -> bool {
         return is_compared || matches!(path.last_key(), Some("apiGroup" | "kind" | "name"));
     }
     let change = Change { path: path.clone(), old: old.clone(), new: new.clone() };
-    let rule = facts.rules.iter().find(|rule| rule.fits(path, &change, &Node::default()));
-    rule.is_some_and(|rule| rule.action == Action::Roll)
+    // The guard doesn't know the version, so every rule counts up to the first that holds for all.
+    for rule in facts.rules.iter().filter(|rule| rule.fits(path, &change, &Node::default(), &Node::default())) {
+        if rule.action == Action::Roll || rule.versions == VersionRange::default() {
+            return rule.action == Action::Roll;
+        }
+    }
+    false
 }
 
 /// A public field, by its paths in each of [`API_VERSIONS`].

@@ -2,6 +2,9 @@
 
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
+pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
+pub const CONTROL_PLANE_NAME: &str = "cluster.x-k8s.io/control-plane-name";
+pub const POOL_NAME: &str = "cluster.x-k8s.io/pool-name";
 pub const SET_NAME: &str = "cluster.x-k8s.io/set-name";
 pub const TOPOLOGY_OWNED: &str = "topology.cluster.x-k8s.io/owned";
 pub const TOPOLOGY_DEPLOYMENT: &str = "topology.cluster.x-k8s.io/deployment-name";
@@ -9,12 +12,14 @@ pub const TOPOLOGY_POOL: &str = "topology.cluster.x-k8s.io/pool-name";
 pub const DEFER_UPGRADE: &str = "topology.cluster.x-k8s.io/defer-upgrade";
 pub const HOLD_UPGRADES: &str = "topology.cluster.x-k8s.io/hold-upgrade-sequence";
 pub const SKIP_VERSION_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-version-check";
+pub const SKIP_CLASS_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
+pub const SKIP_REMEDIATION: &str = "cluster.x-k8s.io/skip-remediation";
 pub const SKIP_PREFLIGHT: &str = "machineset.cluster.x-k8s.io/skip-preflight-checks";
 pub const PAUSED: &str = "cluster.x-k8s.io/paused";
 pub const REMEDIATE: &str = "cluster.x-k8s.io/remediate-machine";
 pub const REPLICAS_MANAGED_BY: &str = "cluster.x-k8s.io/replicas-managed-by";
 /// A Machine has one of these if another owner made it.
-pub const MACHINE_PARENTS: [&str; 3] = [SET_NAME, "cluster.x-k8s.io/control-plane-name", "cluster.x-k8s.io/pool-name"];
+pub const MACHINE_PARENTS: [&str; 3] = [SET_NAME, CONTROL_PLANE_NAME, POOL_NAME];
 
 pub const MIN_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size";
 pub const MAX_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";

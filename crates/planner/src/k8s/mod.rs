@@ -1,5 +1,6 @@
 //! Kubernetes objects from any stream, and what is known of a running cluster.
 
+pub(crate) mod conditions;
 pub mod instance_types;
 pub mod keys;
 mod kinds;
@@ -12,6 +13,7 @@ mod rendered;
 pub mod sealed;
 pub mod state;
 mod stream;
+mod time;
 
 pub use kinds::*;
 pub use object::Object;
@@ -20,3 +22,4 @@ pub use poolctl_base::key::{GroupKind, ObjectKey, api_group};
 pub use reference::{Reference, is_template_reference};
 pub use rendered::{Rendered, parse_all, parse_beside, print};
 pub use stream::{GENERATED, documents, is_blank, objects, sort_for_install, write};
+pub use time::time;

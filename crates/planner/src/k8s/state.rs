@@ -1,10 +1,12 @@
 //! What is known of the management cluster. It stands in for Helm's `lookup`.
 
 use std::collections::HashMap;
+use std::time::SystemTime;
 
 use poolctl_base::yaml::Node;
 
 use crate::k8s::{DEPLOYMENT, INSTANCE_TYPE, MACHINE_SET, Object, Objects, SECRET, keys};
+use crate::providers::Providers;
 
 /// The objects of the management cluster, from `--live` or `--state`.
 #[derive(Debug, Default)]
@@ -12,6 +14,9 @@ pub struct State {
     pub objects: Objects,
     /// It was read from files that have no document in them, and so may be no answer at all.
     pub is_blank: bool,
+    pub providers: Providers,
+    /// When it was read; none if there is no state.
+    pub time: Option<SystemTime>,
     /// The names of the MachineSets of each namespace and Cluster.
     machine_sets: HashMap<(String, String), Vec<String>>,
 }
@@ -30,7 +35,7 @@ impl State {
             let home = (set.namespace.clone(), cluster.unwrap_or_default().to_owned());
             machine_sets.entry(home).or_default().push(set.name.clone());
         }
-        Self { objects: Objects::new(objects), is_blank: false, machine_sets }
+        Self { objects: Objects::new(objects), machine_sets, ..Self::default() }
     }
 
     /// The spec of one of the cluster's instance types.

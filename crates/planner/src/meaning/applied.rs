@@ -2,13 +2,14 @@
 
 use poolctl_base::yaml::{self, FieldPath, Node};
 
+use super::Managers;
 use crate::facts;
 use crate::k8s::{Object, keys};
 
 /// What is known of which fields of a live object were applied.
 pub struct Applied {
-    /// The meaning of what kubectl last applied, where it recorded that.
-    recorded: Option<Node>,
+    /// The meaning of what was last applied, where field managers or kubectl have recorded that.
+    recorded: Option<Vec<Node>>,
     /// The kind's defaults are known, so any other field of its spec came from a user.
     knows_defaults: bool,
     /// What controllers write in the body at that path.
@@ -18,9 +19,12 @@ pub struct Applied {
 
 impl Applied {
     pub fn of(live: &Object) -> Self {
-        let recorded = live.annotation(keys::LAST_APPLIED).and_then(|text| yaml::load_text("", text).ok());
+        let by_kubectl = || {
+            let data = yaml::load_text("", live.annotation(keys::LAST_APPLIED)?).ok()?;
+            Some(vec![super::of(&Object::parsed(data, ""))])
+        };
         Self {
-            recorded: recorded.map(|data| super::of(&Object::parsed(data, ""))),
+            recorded: Managers::of(live).map(|managers| managers.applied()).or_else(by_kubectl),
             // Only Cluster API's providers are known to fill in a spec.
             knows_defaults: facts::of(live.group_kind()).is_some() || !live.is_of_cluster_api(),
             filled: facts::of(live.group_kind()).map_or(&[], |facts| &facts.filled),
@@ -31,11 +35,13 @@ impl Applied {
     /// Whether an apply that leaves out the field at `path` removes it.
     pub fn has(&self, path: &FieldPath) -> bool {
         if let Some(recorded) = &self.recorded {
-            return !path.get(recorded).is_null();
+            return recorded.iter().any(|tree| covers(tree, path));
         }
         if path.is_within("metadata") {
-            // People and controllers label live objects, but the autoscaler's keys come from a chart.
-            return path.last_key().is_some_and(|key| key.contains("autoscal") || key == keys::REPLICAS_MANAGED_BY);
+            // People and controllers label live objects, but the autoscaler's keys come from a chart, and a pause may.
+            return path.last_key().is_some_and(|key| {
+                key.contains("autoscal") || [keys::REPLICAS_MANAGED_BY, keys::PAUSED].contains(&key)
+            });
         }
         let is_filled = path
             .after(self.body)
@@ -43,8 +49,14 @@ impl Applied {
         self.knows_defaults && !is_filled
     }
 
-    /// Whether kubectl's record shows that the field at `path` was not applied.
+    /// Whether a record shows that the field at `path` was not applied.
     pub fn lacks(&self, path: &FieldPath) -> bool {
-        self.recorded.as_ref().is_some_and(|recorded| path.get(recorded).is_null())
+        self.recorded.is_some() && !self.has(path)
     }
+}
+
+/// Whether `tree` has the field at `path`, or one value in the place of something that holds it.
+fn covers(tree: &Node, path: &FieldPath) -> bool {
+    let mut above = (1..path.segments().len()).map(|length| FieldPath::from(&path.segments()[..length]));
+    !path.get(tree).is_null() || above.any(|parent| parent.get(tree).as_str().is_some())
 }

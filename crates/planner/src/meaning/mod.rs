@@ -2,10 +2,12 @@
 
 mod applied;
 mod layout;
+mod managers;
 mod spelling;
 
 use applied::Applied;
 pub use layout::reordered_flags;
+pub use managers::{Managers, without_item_keys};
 use poolctl_base::yaml::diff::{self, Change};
 use poolctl_base::yaml::{FieldPath, Node, Segment, Value};
 pub use spelling::is_respelled;
@@ -151,8 +153,10 @@ fn drop_voids(node: &mut Node, path: &mut FieldPath, is_choice: &dyn Fn(&FieldPa
 fn is_choice(object: &Object, facts: Option<&KindFacts>, path: &FieldPath, empty: &Node) -> bool {
     let key = path.last_key().unwrap_or_default();
     if empty.as_list().is_some() {
-        // kubeadm taints a control plane's nodes unless it is given an empty list.
-        return object.is(KUBEADM_CONTROL_PLANE) && key == "taints" && path.parent_key() == Some("nodeRegistration");
+        let field = path.after(facts::body_path(&object.kind)).map(FieldPath::from);
+        return facts
+            .zip(field)
+            .is_some_and(|(facts, field)| facts.empty_lists.iter().any(|list| field.is_within(list)));
     }
     let Some(facts) = facts else { return object.is_of_cluster_api() && !PLAIN_MAPS.contains(&key) };
     let Some(field) = path.after(facts::body_path(&object.kind)) else { return false };

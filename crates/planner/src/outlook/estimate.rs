@@ -6,9 +6,9 @@ use poolctl_base::yaml::Node;
 
 use crate::Sort;
 use crate::k8s::Object;
+use crate::k8s::conditions::{self, Condition};
 use crate::plan::count;
 use crate::status::PATIENCE;
-use crate::status::conditions::{self, Condition};
 
 /// The time that a roll spends waiting for new machines. Drains and deletions come on top.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,9 +3,9 @@
 use poolctl_base::yaml::diff::Change;
 
 use super::losses::Fate;
-use super::rules::{self, Ruling};
+use super::rules::Ruling;
 use super::{Comparison, Findings, Note, Rows, skew};
-use crate::k8s::{CLUSTER, MACHINE_POOL, Object, Reference};
+use crate::k8s::{CLUSTER, MACHINE_POOL, Object, Reference, keys};
 use crate::{Action, OwnerId};
 
 /// Whether the findings about an object that owns no machines are worth a row.
@@ -20,12 +20,14 @@ impl Comparison<'_> {
             let old = self.old.objects.counterpart(new, namespace);
             let mut found = Findings::default();
             self.add_topology(old, new, rows, &mut found);
-            let Some(old) = old else { continue };
-            rules::judge(old, new, namespace, &mut found, &mut |change| own_ruling(old, new, change));
-            for part in
-                Reference::of_cluster(new).filter(|part| Reference::of_cluster(old).any(|before| before == *part))
-            {
-                self.check_part(old, part, namespace, rows, &mut found);
+            if let Some(old) = old {
+                self.judge(old, new, namespace, &mut found, &|_, change| own_ruling(old, new, change));
+                self.resume_others(old, new, rows, &mut found);
+                for part in
+                    Reference::of_cluster(new).filter(|part| Reference::of_cluster(old).any(|before| before == *part))
+                {
+                    self.check_part(old, part, namespace, rows, &mut found);
+                }
             }
             if needs_row(&found) {
                 rows.insert(OwnerId::of(new, namespace), found);
@@ -75,7 +77,7 @@ impl Comparison<'_> {
                 let is_its_pool =
                     |pool: &Object| pool.is(MACHINE_POOL) && pool.at("spec.clusterName").text() == cluster.name;
                 let has_pools = self.new.objects.iter().chain(self.state.objects.iter()).any(is_its_pool);
-                rules::judge_part(old, new, namespace, has_pools, found);
+                self.judge_part(old, new, namespace, has_pools, found);
                 // A hosted control plane has no row of its own to say this in.
                 if let Some(step) = skew::check_step(old.at("spec.version").text(), new.at("spec.version").text()) {
                     self.note_on_owners(cluster, &Note::OfHostedControlPlane(Box::new(step)), rows);
@@ -111,7 +113,11 @@ fn own_ruling(old: &Object, new: &Object, change: &Change) -> Option<Ruling> {
         if has_topology(old) == has_topology(new) {
             return Some(Action::None.into());
         }
-        return Some(Ruling::with(Action::Unknown, Note::TopologyComesOrGoes));
+        let is_allowed = has_topology(new) && new.at("metadata.annotations").has(keys::SKIP_CLASS_CHECK);
+        return Some(Ruling::with(
+            if is_allowed { Action::Unknown } else { Action::Blocked },
+            Note::TopologyComesOrGoes,
+        ));
     }
     if !change.path.is_within("spec.controlPlaneRef") && !change.path.is_within("spec.infrastructureRef") {
         return None;

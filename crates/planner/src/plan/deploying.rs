@@ -227,5 +227,5 @@ impl Comparison<'_> {
 
 /// Whether the cluster turns down the change to the object `key`.
 fn is_refused(found: &Findings, key: &ObjectKey) -> bool {
-    found.changes.iter().any(|change| change.action == Action::Blocked && change.object == *key)
+    found.refused.contains(key)
 }

@@ -32,6 +32,8 @@ pub struct Findings {
     pub changes: Vec<Finding>,
     /// The user wrote the changed fields themselves, and no values stand behind them.
     pub has_written_fields: bool,
+    /// The objects that the API server or a webhook turns down. A `blocked` row with none is accepted and not acted on.
+    pub refused: BTreeSet<ObjectKey>,
     pub machines: Machines,
     /// The size of one of its new machines.
     pub size: Size,
@@ -73,16 +75,20 @@ impl Findings {
         self.note(note);
     }
 
+    /// Marks `object` as turned down, for the changed fields that `is_behind` picks.
+    pub(super) fn refuse(&mut self, object: ObjectKey, note: Note, is_behind: impl Fn(&FieldPath) -> bool) {
+        self.refused.insert(object);
+        self.raise(Action::Blocked, note, is_behind);
+    }
+
     /// Adds a changed field, unless the ruling is that it is ignored.
     pub(super) fn rule(&mut self, ruling: impl Into<Ruling>, object: ObjectKey, change: Change) {
-        let Ruling { action, note } = ruling.into();
+        let Ruling { action, notes } = ruling.into();
         if action == Action::None {
             return;
         }
         self.actions.insert(action);
-        if let Some(note) = note {
-            self.note(note);
-        }
+        notes.into_iter().for_each(|note| self.note(note));
         let Change { path: field, old: from, new: to } = change;
         let is_name =
             field.last_key() == Some("name") && field.parent_key().is_some_and(crate::k8s::is_template_reference);

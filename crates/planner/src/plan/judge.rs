@@ -3,12 +3,12 @@
 use poolctl_base::yaml::diff::{self, Change};
 use poolctl_base::yaml::{FieldPath, Node};
 
-use super::rules::{self, Ruling};
+use super::rules::{Edit, Ruling};
 use super::scaling::{self, Scaling};
 use super::{Comparison, Findings, Note, Surge, surge};
 use crate::facts::{self, KindFacts};
-use crate::health_checks::{machine_labels, selects};
-use crate::k8s::{self, CLUSTER, Object, keys};
+use crate::health_checks::machine_labels;
+use crate::k8s::{self, Object};
 use crate::{Action, MachineOwner, Sort, meaning};
 
 /// The comparison of one machine owner, with what has been found so far.
@@ -35,7 +35,8 @@ impl<'a> Judge<'a> {
         self.bystander(self.old.health_check, self.new.health_check);
         self.bystander(self.old.monitor, self.new.monitor);
         self.maker();
-        self.check_refusals();
+        self.health_checks();
+        self.holds();
         self.check_release();
         let live = self.comparison.live_count(self.old);
         let counts = scaling::Rescaling { old: Scaling::of(self.old), new: self.new_scaling(), live };
@@ -78,15 +79,19 @@ impl<'a> Judge<'a> {
     fn owner(&mut self) {
         let (old, new) = (self.old.object, self.new.object);
         let mut found = std::mem::take(&mut self.found);
-        rules::judge(old, new, self.new.namespace, &mut found, &mut |change| self.own_ruling(change));
+        self.comparison.judge(old, new, self.new.namespace, &mut found, &|edit, change| self.own_ruling(edit, change));
         self.found = found;
+        self.reference_details();
     }
 
     /// The fields whose effect depends on more than the owner's own kind.
-    fn own_ruling(&self, change: &Change) -> Option<Ruling> {
+    fn own_ruling(&self, edit: &Edit<'_>, change: &Change) -> Option<Ruling> {
         let path = &change.path;
         if path.is("spec.replicas") {
             return Some(Action::Update.into());
+        }
+        if let Some(ruling) = self.by_running_machines(edit, change) {
+            return Some(ruling);
         }
         match path.parent_key() {
             Some("configRef") => return Some(self.on_new_bootstrap()),
@@ -113,7 +118,7 @@ impl<'a> Judge<'a> {
     fn bystander(&mut self, old: Option<&Object>, new: Option<&Object>) {
         let Some(shown) = new.or(old) else { return };
         if let (Some(old), Some(new)) = (old, new) {
-            return rules::judge_by_facts(old, new, self.new.namespace, &mut self.found);
+            return self.comparison.judge_by_facts(old, new, self.new.namespace, &mut self.found);
         }
         // State may be partial, and holds objects that other tools made.
         let is_really_new = new.is_some() && self.old.health_check.or(self.old.monitor).is_some();
@@ -132,28 +137,6 @@ impl<'a> Judge<'a> {
         }
         for change in diff::exact(&old.making().settings, &new.making().settings) {
             self.found.rule(Action::Update, new.object.key_in(self.new.namespace), change);
-        }
-    }
-
-    /// What Cluster API's webhooks refuse of the owner as a whole.
-    fn check_refusals(&mut self) {
-        let object = self.new.object;
-        if self.found.changes.is_empty() {
-            return;
-        }
-        if !selects(object.at("spec.selector"), &machine_labels(object)) {
-            let is_behind = |field: &FieldPath| {
-                field.is_within("spec.selector") || field.is_within("spec.template.metadata.labels")
-            };
-            self.found.raise(Action::Blocked, Note::LabelsLeaveSelector, is_behind);
-        }
-        if let (true, Some(replicas)) =
-            (object.is(k8s::KUBEADM_CONTROL_PLANE), scaling::count(object.at("spec.replicas")))
-        {
-            let has_own_etcd = object.at("spec.kubeadmConfigSpec.clusterConfiguration.etcd.external").is_null();
-            if replicas == 0 || (has_own_etcd && replicas.is_multiple_of(2)) {
-                self.found.raise(Action::Blocked, Note::ControlPlaneCount, |field| field.is("spec.replicas"));
-            }
         }
     }
 
@@ -194,21 +177,8 @@ impl<'a> Judge<'a> {
         if self.found.has(Action::Stale) && !self.found.has(Action::Roll) {
             self.found.note(Note::OnlyNewMachines);
         }
-        let (namespace, cluster) = (self.new.namespace, self.new.cluster);
-        let cluster = self
-            .comparison
-            .new
-            .objects
-            .find(CLUSTER, namespace, cluster)
-            .or_else(|| self.comparison.state.objects.find(CLUSTER, namespace, cluster));
-        if is_paused(self.new.object) || cluster.is_some_and(is_paused) {
+        if self.is_paused() {
             self.found.note(Note::Paused);
-        } else if is_paused(self.old.object) {
-            self.found.note(Note::Resumes);
         }
     }
-}
-
-pub(super) fn is_paused(object: &Object) -> bool {
-    object.at("spec.paused").as_bool() == Some(true) || object.at("metadata.annotations").has(keys::PAUSED)
 }

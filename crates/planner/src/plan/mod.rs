@@ -7,11 +7,15 @@ mod cluster;
 mod deploying;
 mod doubts;
 mod findings;
+mod holds;
 mod judge;
 mod losses;
 mod note;
 mod reads;
+mod refusals;
+mod remediation;
 mod rules;
+mod running;
 mod scaling;
 mod skew;
 mod surge;
@@ -28,13 +32,18 @@ pub use findings::{Finding, Findings, Machines};
 use judge::Judge;
 pub use note::Note;
 pub use reads::read_by;
+pub(crate) use remediation::fails_healthy_machines;
+pub(crate) use scaling::sets_count;
 pub use scaling::{Scaling, count};
 pub use surge::{Basis, Surge};
 pub use topology::templates_of_class;
 
 use super::{Action, MachineOwner, OwnerId, Owners, Snapshot, eks_anywhere};
+use crate::family::Families;
+use crate::health_checks::HealthChecks;
 use crate::k8s::Object;
 use crate::k8s::state::State;
+use crate::providers::Providers;
 use crate::succession::Succession;
 
 /// The rows of a plan.
@@ -45,7 +54,11 @@ pub struct Planner<'a> {
     old: &'a Snapshot,
     old_owners: Owners<'a>,
     old_has_readable_objects: bool,
+    old_checks: HealthChecks<'a>,
+    providers: Providers,
     state: &'a State,
+    live_checks: HealthChecks<'a>,
+    families: Families<'a>,
 }
 
 /// One old and one new snapshot, with the machine owners of each.
@@ -57,17 +70,41 @@ struct Comparison<'a> {
     /// A side has a Secret or a ConfigMap, which a template could read.
     has_readable_objects: bool,
     succession: Succession<'a>,
+    old_checks: &'a HealthChecks<'a>,
+    new_checks: HealthChecks<'a>,
+    providers: Providers,
     state: &'a State,
+    live_checks: &'a HealthChecks<'a>,
+    families: &'a Families<'a>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(old: &'a Snapshot, state: &'a State) -> Self {
-        Self { old, old_owners: old.owners(), old_has_readable_objects: old.objects.iter().any(is_readable), state }
+        // What runs now decides what a change does, so the new side has the last word on versions.
+        let mut providers = state.providers.clone();
+        providers.detect(&old.objects);
+        Self {
+            old,
+            old_owners: old.owners(),
+            old_has_readable_objects: old.objects.iter().any(is_readable),
+            old_checks: HealthChecks::new(&old.objects, &old.namespace),
+            providers,
+            state,
+            live_checks: HealthChecks::new(&state.objects, &old.namespace),
+            families: Families::new(&state.objects, &old.namespace),
+        }
     }
 
     fn comparison<'s>(&'s self, new: &'s Snapshot) -> Comparison<'s> {
         let has_readable_objects = self.old_has_readable_objects || new.objects.iter().any(is_readable);
+        let mut providers = self.providers.clone();
+        providers.detect(&new.objects);
         Comparison {
+            providers,
+            old_checks: &self.old_checks,
+            new_checks: HealthChecks::new(&new.objects, &new.namespace),
+            live_checks: &self.live_checks,
+            families: &self.families,
             has_readable_objects,
             succession: Succession::new(&new.releases, self.state),
             old: self.old,
@@ -87,6 +124,7 @@ impl<'a> Planner<'a> {
         comparison.add_lost_unattached(&mut rows);
         rows.extend(eks_anywhere::plan(self.old, new));
         comparison.add_deploying(&mut rows);
+        comparison.say_what_is_still_applied(&mut rows);
         doubts::add_gaps(self.old.gaps.iter().chain(&new.gaps), &mut rows);
         for found in rows.values_mut() {
             found.changes.sort_by_key(|change| std::cmp::Reverse(change.action));
@@ -127,6 +165,8 @@ impl Comparison<'_> {
         }
         self.add_clusters(&mut rows);
         self.add_unattached(&mut rows);
+        self.add_lone_health_checks(&mut rows);
+        self.add_refusals(&mut rows);
         rows
     }
 

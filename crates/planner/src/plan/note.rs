@@ -20,6 +20,13 @@ pub enum Note {
         rolls: bool,
     },
 
+    /// The provider of that name has versions under which less happens.
+    DependsOnVersion(&'static str),
+    UncheckedVersion {
+        provider: &'static str,
+        version: String,
+    },
+
     // Why a verdict is `unknown`.
     /// What is in doubt, which only a person can look into.
     Doubt(&'static str),
@@ -66,8 +73,21 @@ pub enum Note {
 
     // Why a verdict is `blocked`.
     ImmutableTemplate,
-    LabelsLeaveSelector,
-    ControlPlaneCount,
+    /// The API server or a webhook turns an object down. `why` shows no value.
+    Refused {
+        object: ObjectKey,
+        why: String,
+    },
+    /// A field that the schema lacks is left out without an error.
+    Dropped {
+        object: ObjectKey,
+        why: String,
+    },
+    /// Another object of its release is refused.
+    BesideRefusal {
+        refused: ObjectKey,
+        is_applied: bool,
+    },
     TopologyComesOrGoes,
     UpgradeHeld,
 
@@ -128,6 +148,25 @@ pub enum Note {
         by: u32,
     },
     Remediates,
+    /// A health check looks for a condition, written `Type=Status`, that healthy machines have.
+    FailsHealthy {
+        condition: String,
+        is_capped: bool,
+    },
+    /// It looks for one that poolctl doesn't know.
+    MayFailHealthy {
+        condition: String,
+    },
+    AlreadyUnhealthy {
+        machines: u32,
+    },
+    /// A hold is released, and so many machines differ from their owner.
+    WasWaiting {
+        machines: u32,
+    },
+    CertificatesExpire {
+        machines: u32,
+    },
     NoWorkerClass,
 
     // When and whether machines get a change.
@@ -135,6 +174,8 @@ pub enum Note {
     OnDelete,
     Paused,
     Resumes,
+    /// The running machines are as the new side wants them already.
+    MachinesHaveIt,
     OnlyNewMachines,
     OldTemplateIsPruned,
     /// The same, in a whole manifest that poolctl cannot add to.

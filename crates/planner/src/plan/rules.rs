@@ -3,26 +3,26 @@
 use poolctl_base::yaml::diff::Change;
 use poolctl_base::yaml::{FieldPath, Node};
 
-use super::{Findings, Note};
-use crate::facts::{self, Role, UnknownField};
+use super::{Comparison, Findings, Note};
+use crate::facts::{self, KindFacts, Role, UnknownField};
 use crate::k8s::{Object, keys};
 use crate::{Action, meaning};
 
 /// What one changed field brings about, and why where that needs saying.
 pub struct Ruling {
     pub action: Action,
-    pub note: Option<Note>,
+    pub notes: Vec<Note>,
 }
 
 impl From<Action> for Ruling {
     fn from(action: Action) -> Self {
-        Self { action, note: None }
+        Self { action, notes: Vec::new() }
     }
 }
 
 impl Ruling {
     pub fn with(action: Action, note: Note) -> Self {
-        Self { action, note: Some(note) }
+        Self { action, notes: vec![note] }
     }
 
     /// For a field of `object` that nothing is known about.
@@ -33,87 +33,131 @@ impl Ruling {
     }
 }
 
-/// Judges every edit from `old` to `new`. `own` may rule on a field before the facts are asked.
-pub fn judge(
-    old: &Object,
-    new: &Object,
-    namespace: &str,
-    found: &mut Findings,
-    own: &mut dyn FnMut(&Change) -> Option<Ruling>,
-) {
-    if old.data() == new.data() {
-        return;
-    }
-    let meaning = meaning::of(new);
-    let unknown_fields = changed_unknown_fields(old, new);
-    for change in meaning::changes(old, new) {
-        let ruling = own(&change).unwrap_or_else(|| by_facts(new, &meaning, &change));
-        // A rule about a whole map says nothing of a field that was not there when the rule was checked.
-        let is_unknown_field = unknown_fields.iter().any(|(unknown, _)| change.path.starts_with(&unknown.path));
-        if is_unknown_field && matches!(ruling.action, Action::Update | Action::Unknown) {
-            continue;
+/// An object that is edited, with what it means before and after.
+pub struct Edit<'a> {
+    pub object: &'a Object,
+    pub old: Node,
+    pub new: Node,
+}
+
+/// Rules on a field before the facts are asked.
+pub type OwnRules<'a> = &'a dyn Fn(&Edit<'_>, &Change) -> Option<Ruling>;
+
+impl Comparison<'_> {
+    /// Judges every edit from `old` to `new`.
+    pub fn judge(&self, old: &Object, new: &Object, namespace: &str, found: &mut Findings, own: OwnRules<'_>) {
+        if old.data() == new.data() {
+            return;
         }
-        found.rule(ruling, new.key_in(namespace), change);
-    }
-    for (change, note) in unknown_fields {
-        found.rule(Ruling::with(Action::Unknown, note), new.key_in(namespace), change);
-    }
-}
-
-/// Judges every edit by the facts alone.
-pub fn judge_by_facts(old: &Object, new: &Object, namespace: &str, found: &mut Findings) {
-    judge(old, new, namespace, found, &mut |_| None);
-}
-
-/// Judges the infrastructure or the hosted control plane of a Cluster.
-pub fn judge_part(old: &Object, new: &Object, namespace: &str, has_pools: bool, found: &mut Findings) {
-    let inherited = facts::of(new.group_kind()).map_or(&[][..], |facts| &facts.reaches_pools);
-    judge(old, new, namespace, found, &mut |change| {
-        let field = FieldPath::from(change.path.after("spec")?);
-        let reaches_pools = has_pools && inherited.iter().any(|pattern| field.is_within(pattern));
-        reaches_pools.then(|| Ruling::with(Action::Unknown, Note::ReachesPools))
-    });
-}
-
-/// What the facts say of one change to `object`, whose whole new meaning is given.
-pub fn by_facts(object: &Object, meaning: &Node, change: &Change) -> Ruling {
-    let path = &change.path;
-    if path.last_key() == Some(keys::REMEDIATE) && !change.new.is_null() {
-        return Ruling::with(Action::Roll, Note::Remediates);
-    }
-    if path.is_within("metadata.annotations") && makes_argo_cd_recreate(change) {
-        return Ruling::with(Action::Unknown, Note::Recreated);
-    }
-    if path.is_within("metadata") || !facts::bears_on_machines(object) {
-        return Action::Update.into();
-    }
-    let is_flags = matches!(path.last_key(), Some("extraArgs" | "kubeletExtraArgs"));
-    if is_flags && change.old.as_map().is_some() && change.new.as_list().is_some() && object.version() == "v1beta1" {
-        return Ruling::with(
-            Action::Blocked,
-            Note::Rule("flags are a map in v1beta1, and a list only from v1beta2 on"),
-        );
-    }
-    let facts = facts::of(object.group_kind());
-    let body_path = facts::body_path(&object.kind);
-    let Some(field) = path.after(body_path) else {
-        if path.is_within("spec.template.metadata") {
-            return facts.and_then(|facts| facts.metadata).unwrap_or(Action::Update).into();
+        let edit = Edit { object: new, old: meaning::of(old), new: meaning::of(new) };
+        let doubtful = self.changed_unknown_fields(old, new);
+        let misspelt = self.misspelt_fields(new);
+        for change in meaning::changes(old, new) {
+            if misspelt.iter().any(|field| change.path.starts_with(&field.path)) {
+                continue;
+            }
+            let ruling = own(&edit, &change).unwrap_or_else(|| self.by_facts(&edit, &change));
+            // A rule about a whole map says nothing of a field that was not there when the rule was checked.
+            let is_doubtful = doubtful.iter().any(|(unknown, _)| change.path.starts_with(&unknown.path));
+            if is_doubtful && matches!(ruling.action, Action::Update | Action::Unknown) {
+                continue;
+            }
+            if ruling.action == Action::Blocked {
+                found.refused.insert(new.key_in(namespace));
+            }
+            found.rule(ruling, new.key_in(namespace), change);
         }
-        return Ruling::unknown(object);
-    };
-    let Some(facts) = facts else { return Ruling::unknown(object) };
-    if facts.role == Role::Harmless {
-        return Action::Update.into();
+        for (change, note) in doubtful {
+            found.rule(Ruling::with(Action::Unknown, note), new.key_in(namespace), change);
+        }
     }
-    let field = FieldPath::from(field);
-    match facts.rules.iter().find(|rule| rule.fits(&field, change, meaning.at(body_path))) {
-        Some(rule) if rule.action == Action::Unknown => match &rule.why {
-            Some(why) => Ruling::with(Action::Unknown, Note::Doubt(why)),
+
+    /// Judges every edit by the facts alone.
+    pub fn judge_by_facts(&self, old: &Object, new: &Object, namespace: &str, found: &mut Findings) {
+        self.judge(old, new, namespace, found, &|_, _| None);
+    }
+
+    /// Judges the infrastructure or the hosted control plane of a Cluster.
+    pub fn judge_part(&self, old: &Object, new: &Object, namespace: &str, has_pools: bool, found: &mut Findings) {
+        let inherited = facts::of(new.group_kind()).map_or(&[][..], |facts| &facts.reaches_pools);
+        self.judge(old, new, namespace, found, &|_, change| {
+            let field = FieldPath::from(change.path.after("spec")?);
+            let reaches_pools = has_pools && inherited.iter().any(|pattern| field.is_within(pattern));
+            reaches_pools.then(|| Ruling::with(Action::Unknown, Note::ReachesPools))
+        });
+    }
+
+    /// What the facts say of one change.
+    pub fn by_facts(&self, edit: &Edit<'_>, change: &Change) -> Ruling {
+        let (object, path) = (edit.object, &change.path);
+        if path.is_within("metadata.annotations") && makes_argo_cd_recreate(change) {
+            return Ruling::with(Action::Unknown, Note::Recreated);
+        }
+        if path.is_within("metadata") || !facts::bears_on_machines(object) {
+            return Action::Update.into();
+        }
+        let facts = facts::of(object.group_kind());
+        let Some(field) = path.after(facts::body_path(&object.kind)) else {
+            if !path.is_within("spec.template.metadata") {
+                return Ruling::unknown(object);
+            }
+            let holds =
+                |facts: &&KindFacts| self.providers.is_within(&facts.provider, facts.metadata_versions) != Some(false);
+            return facts.filter(holds).and_then(|facts| facts.metadata).unwrap_or(Action::Update).into();
+        };
+        match facts {
             None => Ruling::unknown(object),
-        },
-        Some(rule) => Ruling { action: rule.action, note: rule.why.as_deref().map(Note::Rule) },
-        None => Ruling::unknown(object),
+            Some(facts) if facts.role == Role::Harmless => Action::Update.into(),
+            Some(facts) => self.by_rules(facts, edit, &FieldPath::from(field), change),
+        }
+    }
+
+    /// The first rule that fits counts. Where that depends on a version that is not known, the worst one does.
+    fn by_rules(&self, facts: &'static KindFacts, edit: &Edit<'_>, field: &FieldPath, change: &Change) -> Ruling {
+        let body = facts::body_path(&edit.object.kind);
+        let mut possible = Vec::new();
+        let mut settled = Ruling::unknown(edit.object);
+        for rule in facts.rules.iter().filter(|rule| rule.fits(field, change, edit.old.at(body), edit.new.at(body))) {
+            let ruling = match (rule.action, &rule.why) {
+                (Action::Unknown, Some(why)) => Ruling::with(Action::Unknown, Note::Doubt(why)),
+                (Action::Unknown, None) => Ruling::unknown(edit.object),
+                (action, Some(why)) => Ruling::with(action, Note::Rule(why)),
+                (action, None) => action.into(),
+            };
+            match self.providers.is_within(&facts.provider, rule.versions) {
+                Some(false) => {}
+                None => possible.push(ruling),
+                Some(true) => {
+                    settled = ruling;
+                    break;
+                }
+            }
+        }
+        let versions_differ = possible.iter().any(|other| other.action != settled.action);
+        let mut worst = possible
+            .into_iter()
+            .filter(|other| other.action > settled.action)
+            .max_by_key(|other| other.action)
+            .unwrap_or(settled);
+        if versions_differ {
+            worst.notes.push(Note::DependsOnVersion(&facts.provider));
+        }
+        if let Some(version) = self.providers.version(&facts.provider).filter(|known| !facts.holds_for.contains(*known))
+        {
+            worst.notes.push(Note::UncheckedVersion { provider: &facts.provider, version: version.to_string() });
+        }
+        worst
+    }
+
+    /// The changes to fields that the object's API version doesn't have, and that a later release may.
+    pub fn changed_unknown_fields(&self, old: &Object, new: &Object) -> Vec<(Change, Note)> {
+        let mut changed = changed_unknown_fields(old, new);
+        if !changed.is_empty() {
+            let misspelt: Vec<UnknownField> =
+                [old, new].into_iter().flat_map(|side| self.misspelt_fields(side)).collect();
+            changed.retain(|(change, _)| !misspelt.iter().any(|field| field.path == change.path));
+        }
+        changed
     }
 }
 
@@ -127,7 +171,7 @@ fn makes_argo_cd_recreate(change: &Change) -> bool {
 }
 
 /// The changes to fields that the object's API version doesn't have.
-pub fn changed_unknown_fields(old: &Object, new: &Object) -> Vec<(Change, Note)> {
+fn changed_unknown_fields(old: &Object, new: &Object) -> Vec<(Change, Note)> {
     let Some(after) = facts::unknown_fields(new) else {
         let (old, version) = (old.api_version().into(), new.api_version().to_owned());
         let change = Change { path: FieldPath::of("apiVersion"), old, new: version.as_str().into() };

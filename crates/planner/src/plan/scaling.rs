@@ -127,7 +127,8 @@ impl Rescaling {
     /// The most machines that are left once the new side is applied; none if it leaves the count alone.
     fn most_left(&self) -> Option<u32> {
         match (self.old, self.new) {
-            (_, Scaling::Unmanaged) | (Scaling::Unset, Scaling::Unset) => None,
+            // A count that was never applied stays, even when the autoscaler's bounds go.
+            (_, Scaling::Unmanaged) | (Scaling::Unset | Scaling::Auto { .. }, Scaling::Unset) => None,
             (_, Scaling::Unset) => Some(1),
             (Scaling::Pinned { replicas: before, .. }, Scaling::Pinned { replicas, .. })
                 if self.live.is_none() && replicas >= before =>
@@ -184,6 +185,6 @@ impl Rescaling {
 }
 
 /// Whether a field has a say in the most machines that an owner has.
-fn sets_count(field: &FieldPath) -> bool {
+pub fn sets_count(field: &FieldPath) -> bool {
     matches!(field.last_key(), Some("replicas" | "maxSize" | "maxCount" | keys::MAX_SIZE | keys::REPLICAS_MANAGED_BY))
 }

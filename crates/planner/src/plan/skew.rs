@@ -34,7 +34,11 @@ impl Comparison<'_> {
         if let Some(note) = before.and_then(|before| check_step(before.version(), after.version())) {
             let is_refused = matches!(note, Note::SkipsMinor { .. })
                 && facts::of(after.object.group_kind()).is_some_and(|facts| facts.refuses_skipped_minor);
-            if is_refused { found.raise(Action::Blocked, note, is_version) } else { found.note(note) }
+            if is_refused {
+                found.refuse(after.object.key_in(after.namespace), note, is_version)
+            } else {
+                found.note(note)
+            }
         }
         if after.sort != Sort::ControlPlane {
             self.check_against_control_plane(after, found);

@@ -1,15 +1,16 @@
 //! The templates that an owner refers to: edited under their old name, or given a new one.
 
-use poolctl_base::yaml::Node;
 use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::{FieldPath, Node};
 
 use super::Note;
 use super::judge::Judge;
 use super::losses::Fate;
-use super::rules::{self, Ruling};
+use super::rules::{Edit, Ruling};
+use super::surge::Strategy;
 use crate::facts::ConfigFile;
-use crate::k8s::{Object, sealed};
-use crate::{Action, Link, MachineOwner, Sort, facts, meaning};
+use crate::k8s::{Object, Reference, sealed};
+use crate::{Action, Link, MachineOwner, Sort, facts, meaning, providers};
 
 /// Which of an owner's two templates is meant.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,9 +38,38 @@ impl Judge<'_> {
 
     fn on_new_name(&self) -> Ruling {
         match self.new.sort {
+            Sort::Deployment if self.returns_to_its_machines() => Ruling::with(Action::Update, Note::MachinesHaveIt),
+            Sort::ControlPlane if Strategy::of(self.new).waits_for_deletion => {
+                Ruling::with(Action::Stale, Note::OnDelete)
+            }
             Sort::Deployment | Sort::ControlPlane | Sort::Pool => Action::Roll.into(),
             Sort::Set => Action::Stale.into(),
             Sort::Machine => Ruling::with(Action::Unknown, Note::Repointed),
+        }
+    }
+
+    /// Cluster API v1.10 compares nearly all of a MachineDeployment's references, and not only what they lead to.
+    pub fn reference_details(&mut self) {
+        let (old, new) = (self.old.object, self.new.object);
+        let is_old_release = self.comparison.providers.is_core_below(11);
+        if self.new.sort != Sort::Deployment || is_old_release == Some(false) {
+            return;
+        }
+        for reference in Reference::PATHS {
+            for key in ["uid", "resourceVersion", "fieldPath"] {
+                let (before, after) = (old.at(reference).get(key), new.at(reference).get(key));
+                if before.text() == after.text() {
+                    continue;
+                }
+                let mut ruling = Ruling::from(Action::Roll);
+                ruling.notes.extend(is_old_release.is_none().then_some(Note::DependsOnVersion(providers::CORE)));
+                let path = FieldPath::of(&format!("{reference}.{key}"));
+                self.found.rule(
+                    ruling,
+                    new.key_in(self.new.namespace),
+                    Change { path, old: before.clone(), new: after.clone() },
+                );
+            }
         }
     }
 
@@ -83,20 +113,20 @@ impl Judge<'_> {
             return;
         }
         let mut found = std::mem::take(&mut self.found);
-        let (first, meaning) = (found.changes.len(), meaning::of(new));
-        let mut for_pool = |change: &Change| {
+        let first = found.changes.len();
+        let for_pool = |edit: &Edit<'_>, change: &Change| {
             let is_passed_on = part == TemplateRole::Bootstrap && self.new.sort == Sort::Pool;
-            (is_passed_on && rules::by_facts(new, &meaning, change).action == Action::Stale)
+            (is_passed_on && self.comparison.by_facts(edit, change).action == Action::Stale)
                 .then(|| self.by_provider(|facts| facts.on_bootstrap_edit))
         };
-        rules::judge(old, new, self.new.namespace, &mut found, &mut for_pool);
+        self.comparison.judge(old, new, self.new.namespace, &mut found, &for_pool);
         let has = |action| found.changes[first..].iter().any(|change| change.action == action);
         let (is_blocked, is_unknown) = (has(Action::Blocked), has(Action::Unknown));
         if new.kind.ends_with("Template") {
             // Cluster API's contract makes this the likely result for a provider that is not known.
             let is_foreign = is_unknown && facts::of(new.group_kind()).is_none();
             if part == TemplateRole::Infrastructure && (is_blocked || is_foreign) {
-                found.add(Action::Blocked, Note::ImmutableTemplate);
+                found.refuse(new.key_in(self.new.namespace), Note::ImmutableTemplate, |_| false);
             } else if is_foreign {
                 found.actions.insert(Action::Stale);
             }
@@ -110,7 +140,12 @@ impl Judge<'_> {
         let action = if part == TemplateRole::Bootstrap { self.on_new_bootstrap() } else { self.on_new_name() }.action;
         let Some(old) = old else { return };
         let is_pruned = self.comparison.new.objects.counterpart(old, self.new.namespace).is_none() && !old.is_kept();
-        if is_pruned && part == TemplateRole::Infrastructure && self.new.sort == Sort::Deployment {
+        // Since v1.8, a MachineSet that is no longer the current one scales down without its templates.
+        if is_pruned
+            && self.comparison.providers.is_core_below(8) == Some(true)
+            && part == TemplateRole::Infrastructure
+            && self.new.sort == Sort::Deployment
+        {
             let has_only_pools = self.comparison.new.has_only_pools_of(self.new.namespace, self.new.cluster);
             self.found.note(if has_only_pools { Note::OldTemplateIsPruned } else { Note::OldTemplateLeavesManifest });
         }
@@ -132,7 +167,7 @@ impl Judge<'_> {
         }
         let key = link.reference.key(self.new.namespace);
         if let (Some(old), Some(new), false) = (self.old.bootstrap_template(), link.object, renamed) {
-            for (change, note) in rules::changed_unknown_fields(old, new) {
+            for (change, note) in self.comparison.changed_unknown_fields(old, new) {
                 self.found.rule(Ruling::with(Action::Unknown, note), key.clone(), change);
             }
         }
@@ -157,6 +192,10 @@ impl Judge<'_> {
                 (false, true) => Action::Stale.into(),
                 (false, false) => Ruling::with(Action::Blocked, Note::Rule(&file.when_edited)),
             };
+            // A maker leaves the live template alone, but an apply of the template itself is turned down.
+            if ruling.action == Action::Blocked && link.object.is_some() {
+                self.found.refused.insert(key.clone());
+            }
             self.found.rule(ruling, key.clone(), change);
         }
     }

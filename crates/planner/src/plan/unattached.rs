@@ -6,14 +6,14 @@ use std::collections::HashSet;
 use poolctl_base::yaml::diff::Change;
 
 use super::losses::Fate;
-use super::rules::{self, Ruling};
+use super::rules::{Edit, Ruling};
 use super::{Comparison, Findings, Note, Rows, cluster, topology};
 use crate::facts::{self, Role};
 use crate::k8s::{
     CLUSTER, CLUSTER_CLASS, DEPLOYMENT, HEALTH_CHECK, MACHINE, MACHINE_POOL, MACHINE_SET, Object, ObjectKey, Reference,
     keys,
 };
-use crate::{Action, OwnerId, Owners, Snapshot, meaning};
+use crate::{Action, OwnerId, Owners, Snapshot};
 
 /// The keys of a side's owners and Clusters, and of all that those refer to.
 pub fn attached(side: &Snapshot, owners: &Owners<'_>) -> HashSet<ObjectKey> {
@@ -66,7 +66,7 @@ impl Comparison<'_> {
         for (old, new) in changed.into_iter().filter(|(_, new)| !attached.contains(&new.key_in(namespace))) {
             let mut found = Findings::default();
             match old {
-                Some(old) => judge_edit(old, new, namespace, &mut found),
+                Some(old) => self.judge_unattached(old, new, namespace, &mut found),
                 None if is_only_read(new)
                     || has_new_owner
                     || self.old.is_live()
@@ -104,15 +104,13 @@ impl Comparison<'_> {
             rows.entry(OwnerId::of(old, namespace)).or_default().add(Action::Unknown, Note::Unattached);
         }
     }
-}
 
-/// An edit that would only be stale for a MachineDeployment rolls a topology, and either may use the object.
-fn judge_edit(old: &Object, new: &Object, namespace: &str, found: &mut Findings) {
-    let meaning = meaning::of(new);
-    let mut in_doubt = |change: &Change| {
-        let action = rules::by_facts(new, &meaning, change).action;
-        (is_only_read(new) && matches!(action, Action::Stale | Action::Unknown))
-            .then(|| Ruling::with(Action::Unknown, Note::Unattached))
-    };
-    rules::judge(old, new, namespace, found, &mut in_doubt);
+    /// An edit that would only be stale for a MachineDeployment rolls a topology, and either may use the object.
+    fn judge_unattached(&self, old: &Object, new: &Object, namespace: &str, found: &mut Findings) {
+        let in_doubt = |edit: &Edit<'_>, change: &Change| {
+            (is_only_read(new) && matches!(self.by_facts(edit, change).action, Action::Stale | Action::Unknown))
+                .then(|| Ruling::with(Action::Unknown, Note::Unattached))
+        };
+        self.judge(old, new, namespace, found, &in_doubt);
+    }
 }

@@ -1,10 +1,12 @@
 //! How many machines an owner has, and whether they are coming or going.
 
+use poolctl_base::yaml::Node;
 use serde::Serialize;
 
-use super::conditions::{self, Condition};
-use super::{MachineStatus, Phase, RunningOwner, Stage, family};
+use super::{MachineStatus, Phase, RunningOwner, Stage};
 use crate::Sort;
+use crate::family;
+use crate::k8s::conditions::{self, Condition};
 use crate::k8s::{KUBEADM_CONTROL_PLANE, Object};
 use crate::plan::count;
 
@@ -53,7 +55,12 @@ impl Counts {
             || conditions::find(object, &["MachinesSpecUpToDate"], Condition::is_false).is_some();
         // A control plane reports the lowest version among its machines.
         let is_upgrading = family::versions_differ(object.at("status.version").text(), subject.owner.version());
-        if self.desired > 0 && (says_it_rolls || is_upgrading || self.has_old_machines(subject, machines)) {
+        // Without Machines, a MachinePool counts all its nodes as up to date, and only this list tells.
+        let is_old = |entry: &Node| family::is_of_other_version(entry.get("version").text(), subject.owner);
+        let has_old_nodes = object.at("status.versions").items().iter().any(is_old);
+        if self.desired > 0
+            && (says_it_rolls || is_upgrading || has_old_nodes || self.has_old_machines(subject, machines))
+        {
             return Phase::Rolling;
         }
         let available = reported(object, "availableReplicas").unwrap_or(self.ready);

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::conditions::{self, Condition};
 use super::{Moment, Problem, Trouble, Weight};
 use crate::k8s::Object;
+use crate::k8s::conditions::{self, Condition};
 
 /// The steps by which a machine becomes a node, by their names in both API versions.
 const STEPS: [&str; 3] = ["BootstrapReady", "BootstrapConfigReady", "InfrastructureReady"];

@@ -2,11 +2,10 @@
 //!
 //! An owner has settled only where its status is as new as its spec and every count agrees.
 
-pub(crate) mod conditions;
 mod counts;
-mod family;
 mod machine;
 mod problem;
+mod replacement;
 mod troubles;
 mod unapplied;
 
@@ -14,13 +13,15 @@ use poolctl_base::duration;
 use std::time::{Duration, SystemTime};
 
 pub use counts::Counts;
-use family::{Families, Family};
 pub use machine::{MachineStatus, Stage};
 pub use problem::{Problem, Trouble, Weight};
 use serde::Serialize;
+pub use unapplied::Unapplied;
 
 use super::plan::Scaling;
 use super::{MachineOwner, OwnerId, running_owners};
+use crate::family::{Families, Family};
+use crate::health_checks::{HealthChecks, machine_metadata};
 use crate::k8s::{CLUSTER, Object, Objects, keys};
 
 /// How long a machine may take to come or to go. The autoscaler and Cluster API both allow this much.
@@ -69,6 +70,8 @@ struct RunningOwner<'a> {
     owner: &'a MachineOwner<'a>,
     cluster: Option<&'a Object>,
     family: &'a Family<'a>,
+    /// The MachineHealthChecks that select its Machines.
+    checks: Vec<&'a Object>,
     moment: Moment,
 }
 
@@ -100,11 +103,13 @@ impl Moment {
 /// Every machine owner among `objects`, those that a topology made too.
 pub fn of(objects: &Objects, usual_namespace: &str, moment: Moment) -> Vec<PoolStatus> {
     let families = Families::new(objects, usual_namespace);
+    let all_checks = HealthChecks::new(objects, usual_namespace);
     let mut pools = Vec::new();
     for (id, owner) in running_owners(objects, usual_namespace) {
         let cluster = objects.find(CLUSTER, owner.namespace, owner.cluster);
-        let family = families.of(&owner);
-        pools.push(RunningOwner { owner: &owner, cluster, family: &family, moment }.status(id, &families));
+        let family = families.of(owner.object, owner.namespace);
+        let checks = all_checks.selecting(machine_metadata(&owner).get("labels"), owner.namespace);
+        pools.push(RunningOwner { owner: &owner, cluster, family: &family, checks, moment }.status(id, &families));
     }
     pools
 }
@@ -115,6 +120,7 @@ impl RunningOwner<'_> {
         let counts = Counts::read(self, &machines);
         let activity = counts.activity(self, &machines);
         let mut problems = troubles::find(self, &counts, activity, families);
+        problems.extend(replacement::find(self, &machines));
         problems.extend(machines.iter().filter_map(|machine| machine.problem.clone()));
         problems.sort_by_key(|problem| std::cmp::Reverse(problem.weight));
         let mut phase = activity;
@@ -165,13 +171,13 @@ impl PoolStatus {
     }
 
     /// Notes where `live` is not yet what the values render, as its status then says nothing about them.
-    pub fn compare(&mut self, live: &Object, wanted: &MachineOwner<'_>) {
-        self.note_unapplied(live, unapplied::of_owner(live, wanted));
+    pub fn compare(&mut self, live: &Object, wanted: &MachineOwner<'_>, unapplied: &Unapplied<'_>) {
+        self.note_unapplied(live, unapplied.of_owner(&self.id, live, wanted));
     }
 
     /// As [`PoolStatus::compare`], for its Cluster.
-    pub fn compare_topology(&mut self, live: &Object, wanted: &Object) {
-        self.note_unapplied(live, unapplied::of_topology(live, wanted));
+    pub fn compare_topology(&mut self, live: &Object, wanted: &Object, unapplied: &Unapplied<'_>) {
+        self.note_unapplied(live, unapplied.of_topology(wanted));
     }
 
     fn note_unapplied(&mut self, live: &Object, difference: Option<String>) {

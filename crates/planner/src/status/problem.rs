@@ -26,6 +26,11 @@ pub enum Trouble {
     CannotCreate,
     /// The strategy is `OnDelete`, so old machines stay until someone deletes them.
     AwaitsDeletion,
+    /// A health check has more unhealthy machines than it may replace.
+    RemediationHeld,
+    EndlessReplacement,
+    /// A lifecycle hook holds a topology's upgrade.
+    BlockingHook,
     TopologyFailed,
     ClusterPaused,
     Paused,

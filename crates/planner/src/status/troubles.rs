@@ -2,10 +2,10 @@
 
 use poolctl_base::yaml::Node;
 
-use super::conditions::{self, Condition};
-use super::family::{self, Families};
 use super::{Counts, Phase, Problem, RunningOwner, Trouble, Weight};
 use crate::Sort;
+use crate::family::{self, Families};
+use crate::k8s::conditions::{self, Condition};
 use crate::k8s::{KUBEADM_CONTROL_PLANE, Object, Reference, keys};
 use crate::plan::{Scaling, count};
 
@@ -88,6 +88,12 @@ fn topology(subject: &RunningOwner<'_>) -> Option<Problem> {
     let words = open.map_or("", Condition::words);
     if open.is_some_and(|condition| condition.reason().ends_with("ReconcileFailed")) {
         return Some(Problem::new(Trouble::TopologyFailed, Weight::Stuck, cluster).saying(words));
+    }
+    let blocking =
+        open.filter(|condition| condition.reason().contains("HookBlocking") || words.contains("hooks are blocking"));
+    let age = blocking.and_then(|condition| subject.moment.since(condition.changed_at()));
+    if subject.moment.is_overdue(age) {
+        return Some(Problem::new(Trouble::BlockingHook, Weight::Stuck, cluster).saying(words).lasting(age));
     }
     if !family::versions_differ(cluster.at("spec.topology.version").text(), subject.owner.version()) {
         return None;

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api-provider-aws v2.11.1
+provider: aws
+holdsFor: {since: v2.11, below: v2.12}
 kinds:
   - kind: AWSMachineTemplate
     group: infrastructure.cluster.x-k8s.io
@@ -209,6 +211,11 @@ kinds:
       - {fields: [region, eksClusterName], action: blocked}
       - {fields: [version], action: blocked, change: [lowered]}
       - {fields: [encryptionConfig.provider], action: blocked, change: [edited, removed]}
+      - fields: [accessConfig.authenticationMode]
+        was: {field: accessConfig.authenticationMode, is: api}
+        action: blocked
+        why: &ratchet the authentication mode only moves from config_map towards api
+      - {fields: [accessConfig.authenticationMode], change: [removed], action: blocked, why: *ratchet}
       - fields: [accessConfig.authenticationMode]
         action: unknown
         when: {field: accessConfig.authenticationMode, is: api}

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api-provider-azure v1.26.0
+provider: azure
+holdsFor: {since: v1.26, below: v1.27}
 kinds:
   - kind: AzureMachineTemplate
     group: infrastructure.cluster.x-k8s.io

@@ -1,4 +1,5 @@
 source: metal3-io/baremetal-operator, the fields of its API alone
+provider: baremetal-operator
 kinds:
   # Metal3 powers off or wipes a host for an edit, whatever runs on it, so no field has a rule.
   - kind: BareMetalHost

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api-provider-cloudstack v0.6.1
+provider: cloudstack
+holdsFor: {since: v0.6, below: v0.7}
 kinds:
   - kind: CloudStackMachineTemplate
     group: infrastructure.cluster.x-k8s.io

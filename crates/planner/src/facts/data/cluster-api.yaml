@@ -1,5 +1,7 @@
-# The planner itself judges `replicas`, the references to templates, and what a topology or a class does to its pools.
+# The planner itself judges `replicas`, holds, the references to templates, and what a topology or a class does to its pools.
 source: kubernetes-sigs/cluster-api v1.10.10 and v1.14.0
+provider: cluster-api
+holdsFor: {since: v1.10, below: v1.15}
 kinds:
   - kind: MachineDeployment
     group: cluster.x-k8s.io
@@ -16,10 +18,6 @@ kinds:
       - {fields: [rolloutAfter], action: roll, why: machines older than rolloutAfter are replaced once that time has passed}
       - {fields: [selector.matchLabels], action: update, change: [removed]}
       - {fields: [selector], action: roll, why: a new selector makes a new set of machines and leaves the old set without an owner}
-      - fields: [strategy.type]
-        action: unknown
-        when: {field: strategy.type, isNot: OnDelete}
-        why: machines that OnDelete left out of date are now replaced; see whether kubectl shows them all up to date
       - fields:
           - paused
           - strategy
@@ -44,6 +42,7 @@ kinds:
       strategy.rollingUpdate.maxSurge: 1
       strategy.rollingUpdate.maxUnavailable: 0
       template.spec.nodeDeletionTimeout: 10s
+      template.spec.failureDomain: ""
     versions:
       v1beta1:
         fields:
@@ -189,7 +188,7 @@ kinds:
           template.spec.deletion.nodeDeletionTimeoutSeconds: template.spec.nodeDeletionTimeout
           template.spec.deletion.nodeVolumeDetachTimeoutSeconds: template.spec.nodeVolumeDetachTimeout
 
-  # A health check replaces only machines that have failed it, which is its job.
+  # The planner itself judges which machines a health check would replace.
   - kind: MachineHealthCheck
     group: cluster.x-k8s.io
     role: core

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api v1.14.0, test/infrastructure/docker
+provider: docker
+holdsFor: {since: v1.10, below: v1.15}
 kinds:
   - kind: DockerMachineTemplate
     group: infrastructure.cluster.x-k8s.io

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api-provider-gcp v1.12.0
+provider: gcp
+holdsFor: {since: v1.12, below: v1.13}
 kinds:
   - kind: GCPMachineTemplate
     group: infrastructure.cluster.x-k8s.io

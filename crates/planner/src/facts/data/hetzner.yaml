@@ -1,4 +1,6 @@
 source: syself/cluster-api-provider-hetzner v1.1.8
+provider: hetzner
+holdsFor: {since: v1.1, below: v1.2}
 kinds:
   - kind: HCloudMachineTemplate
     group: infrastructure.cluster.x-k8s.io

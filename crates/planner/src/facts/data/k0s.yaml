@@ -1,4 +1,6 @@
 source: k0sproject/k0smotron v2.1.0
+provider: k0smotron
+holdsFor: {since: v2.1, below: v2.2}
 kinds:
   - kind: K0sWorkerConfigTemplate
     group: bootstrap.cluster.x-k8s.io

@@ -1,4 +1,6 @@
 source: k3s-io/cluster-api-k3s v0.3.1
+provider: k3s
+holdsFor: {since: v0.3, below: v0.4}
 kinds:
   - kind: KThreesConfigTemplate
     group: bootstrap.cluster.x-k8s.io

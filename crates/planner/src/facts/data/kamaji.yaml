@@ -1,4 +1,6 @@
 source: clastix/cluster-api-control-plane-provider-kamaji v0.20.0
+provider: kamaji
+holdsFor: {since: v0.20, below: v0.21}
 kinds:
   # It runs as pods. Its address and where its data is have no rule, as the workers may be lost with them.
   # Flags and extra containers are taken on trust, though a flag such as --etcd-prefix would lose the workers too.

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api v1.10.10 and v1.14.0
+provider: cluster-api
+holdsFor: {since: v1.10, below: v1.15}
 kinds:
   - kind: KubeadmConfigTemplate
     group: bootstrap.cluster.x-k8s.io
@@ -187,24 +189,29 @@ kinds:
       - controlplane/kubeadm/internal/webhooks/kubeadm_control_plane.go
       - controlplane/kubeadm/pkg/filters.go
       - controlplane/kubeadm/webhooks/admission/kubeadmcontrolplane.go
-    # Where the two releases differ, the rule has the worse of their results.
     rules:
       - fields:
-          - kubeadmConfigSpec.clusterConfiguration.networking
           - kubeadmConfigSpec.clusterConfiguration.controlPlaneEndpoint
-          - kubeadmConfigSpec.clusterConfiguration.clusterName
-          - kubeadmConfigSpec.clusterConfiguration.kubernetesVersion
           - kubeadmConfigSpec.clusterConfiguration.certificatesDir
           - kubeadmConfigSpec.clusterConfiguration.caCertificateValidityPeriodDays
         action: blocked
-      - {fields: [kubeadmConfigSpec.*.apiVersion, kubeadmConfigSpec.*.kind], action: blocked}
+      # From v1.11 on, objects are stored in v1beta2, which has no place for these.
+      - fields: &dropped
+          - kubeadmConfigSpec.clusterConfiguration.networking
+          - kubeadmConfigSpec.clusterConfiguration.clusterName
+          - kubeadmConfigSpec.clusterConfiguration.kubernetesVersion
+          - kubeadmConfigSpec.*.apiVersion
+          - kubeadmConfigSpec.*.kind
+        versions: &converted {since: v1.11}
+        action: none
+      - {fields: *dropped, action: blocked}
+      - {fields: [kubeadmConfigSpec.useExperimentalRetryJoin], versions: *converted, action: none}
+      - fields: [machineTemplate.readinessGates, kubeadmConfigSpec.clusterConfiguration.etcd.local.extraEnvs]
+        versions: {below: v1.11}
+        action: blocked
       - {fields: [kubeadmConfigSpec.clusterConfiguration.dns], action: update}
-      - fields: [kubeadmConfigSpec.joinConfiguration.discovery.timeout]
-        action: roll
-        why: Cluster API v1.10 leaves the machines alone, and v1.14 replaces them
-      - fields: [kubeadmConfigSpec.clusterConfiguration.apiServer.timeoutForControlPlane]
-        action: roll
-        why: Cluster API v1.10 replaces the machines, and v1.14 leaves them alone
+      - {fields: [kubeadmConfigSpec.joinConfiguration.discovery.timeout], versions: *converted, action: roll}
+      - {fields: [kubeadmConfigSpec.clusterConfiguration.apiServer.timeoutForControlPlane], versions: *converted, action: stale}
       - {fields: [kubeadmConfigSpec.joinConfiguration.discovery], action: stale}
       - fields: [kubeadmConfigSpec.initConfiguration]
         action: roll
@@ -222,11 +229,13 @@ kinds:
           - machineTemplate.nodeDeletionTimeout
           - machineTemplate.nodeVolumeDetachTimeout
           - machineTemplate.taints
+          - machineTemplate.readinessGates
           - remediationStrategy
           - rolloutStrategy
           - machineNamingStrategy
         action: update
-      - {fields: [machineTemplate.readinessGates], action: update, why: Cluster API v1.10 refuses a change of readinessGates}
+    # kubeadm taints a control plane's nodes unless it is given an empty list.
+    emptyLists: [kubeadmConfigSpec.*.nodeRegistration.taints]
     defaults:
       rolloutStrategy.type: RollingUpdate
       rolloutStrategy.rollingUpdate.maxSurge: 1

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api-provider-kubevirt v0.11.2
+provider: kubevirt
+holdsFor: {since: v0.11, below: v0.12}
 kinds:
   - kind: KubevirtMachineTemplate
     group: infrastructure.cluster.x-k8s.io

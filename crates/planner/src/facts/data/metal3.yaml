@@ -1,4 +1,6 @@
 source: metal3-io/cluster-api-provider-metal3 v1.13.2
+provider: metal3
+holdsFor: {since: v1.13, below: v1.14}
 kinds:
   # The webhook refuses no edit. A controller copies automatedCleaningMode, and nothing else, to the running machines.
   - kind: Metal3MachineTemplate

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api-provider-openstack v0.14.7
+provider: openstack
+holdsFor: {since: v0.14, below: v0.15}
 kinds:
   - kind: OpenStackMachineTemplate
     group: infrastructure.cluster.x-k8s.io
@@ -40,6 +42,11 @@ kinds:
       - {fields: [identityRef.region], action: blocked}
       - {fields: [identityRef], action: unknown, why: *lost}
       - {fields: [managedSecurityGroups], action: blocked, when: {field: managedSecurityGroups, isSet: false}}
+      - fields: [bastion]
+        was: {field: bastion.enabled, isNot: false}
+        when: {field: bastion, isSet: false}
+        action: blocked
+        why: a bastion must be disabled before it is removed
       - fields: [bastion, managedSecurityGroups, managedSubnets.*.dnsNameservers, apiServerLoadBalancer.allowedCIDRs,
           apiServerLoadBalancer.monitor, controlPlaneAvailabilityZones, controlPlaneOmitAvailabilityZone]
         action: update

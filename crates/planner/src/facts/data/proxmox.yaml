@@ -1,11 +1,16 @@
 source: ionos-cloud/cluster-api-provider-proxmox v0.9.0
+provider: proxmox
+holdsFor: {since: v0.7, below: v0.10}
 kinds:
   - kind: ProxmoxMachineTemplate
     group: infrastructure.cluster.x-k8s.io
     role: machineTemplate
     checked: [internal/webhook/proxmoxmachinetemplate_webhook.go]
-    rules: [{fields: [""], action: blocked}]
+    rules:
+      - {fields: [""], versions: {since: v0.8.0}, action: blocked}
+      - {fields: [""], action: stale}
     metadata: blocked
+    metadataVersions: {since: v0.8.0}
     defaults: &machineDefaults
       full: true
       templateSelector.matchPolicy: exact

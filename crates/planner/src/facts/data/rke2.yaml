@@ -1,4 +1,6 @@
 source: rancher/cluster-api-provider-rke2 v0.25.0
+provider: rke2
+holdsFor: {since: v0.25, below: v0.26}
 kinds:
   - kind: RKE2ConfigTemplate
     group: bootstrap.cluster.x-k8s.io

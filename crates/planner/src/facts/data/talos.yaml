@@ -1,4 +1,6 @@
 source: siderolabs/cluster-api-bootstrap-provider-talos v0.6.12 and cluster-api-control-plane-provider-talos v0.5.12
+provider: talos
+holdsFor: {since: v0.5, below: v0.7}
 kinds:
   - kind: TalosConfigTemplate
     group: bootstrap.cluster.x-k8s.io
@@ -45,6 +47,7 @@ kinds:
         why: machines that OnDelete left out of date are now replaced
       - {fields: [rolloutStrategy], action: update}
       - {fields: [controlPlaneConfig.init], action: stale}
+    emptyLists: [controlPlaneConfig.controlplane]
     defaults: {rolloutStrategy.type: RollingUpdate, rolloutStrategy.rollingUpdate.maxSurge: 1}
     secrets: [controlPlaneConfig.*.data, controlPlaneConfig.*.strategicPatches, controlPlaneConfig.*.configPatches.*.value]
     fields: {replicas, version, infrastructureTemplate, controlPlaneConfig: {init: *config, controlplane: *config},

@@ -1,4 +1,6 @@
 source: kubernetes-sigs/cluster-api-provider-vsphere v1.16.1
+provider: vsphere
+holdsFor: {since: v1.16, below: v1.17}
 kinds:
   - kind: VSphereMachineTemplate
     group: infrastructure.cluster.x-k8s.io

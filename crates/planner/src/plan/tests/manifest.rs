@@ -15,6 +15,13 @@ impl Manifest {
         Self::default().and(include_str!("../../../../../testdata/gates/cluster.yaml"))
     }
 
+    /// That cluster with only its control plane and a MachineDeployment of two.
+    pub fn small() -> Self {
+        Self::cluster().with(
+            "MachineSet\nMachine\nAWSMachine\nMachinePool\nAWSManagedMachinePool\nMachineDeployment spec>replicas 2",
+        )
+    }
+
     pub fn topology() -> Self {
         Self::default().and(include_str!("../../../../../testdata/gates/topology.yaml"))
     }
@@ -44,6 +51,36 @@ impl Manifest {
             }
         }
         Self(objects)
+    }
+
+    /// This one in a cluster that runs `version` of `provider`.
+    pub fn under(&self, provider: &str, version: &str) -> Self {
+        let head = "apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3, kind: Provider";
+        self.and(&format!("{{{head}, metadata: {{name: {provider}}}, providerName: {provider}, version: {version}}}"))
+    }
+
+    /// This one with what controllers have made: a MachineSet of two Machines for the workers, from the machine template
+    /// `template`, and one Machine for the control plane. All are from 2029.
+    pub fn running(&self, template: &str) -> Self {
+        let made = |kind: &str, name: &str, label: &str, rest: &str| {
+            format!(
+                "---\n{{apiVersion: cluster.x-k8s.io/v1beta1, kind: {kind}, {rest}, metadata: {{name: {name}, namespace: team, \
+                 creationTimestamp: '2029-06-01T00:00:00Z', labels: {{cluster.x-k8s.io/{label}}}}}}}\n"
+            )
+        };
+        let machine = "spec: {clusterName: farm, version: v1.32.6}, status: {nodeRef: {name: a}}";
+        let of_workers = "deployment-name: farm-workers";
+        let workers = self.0.iter().find(|object| object.get("kind").text() == "MachineDeployment").unwrap();
+        let mut spec = workers.get("spec").clone();
+        spec.set("replicas", 2);
+        *spec.entry_at("template.spec.infrastructureRef.name") = template.into();
+        let stream = [
+            made("MachineSet", "made", of_workers, &format!("spec: {}", serde_json::to_string(&spec).unwrap())),
+            made("Machine", "one", of_workers, machine),
+            made("Machine", "two", of_workers, machine),
+            made("Machine", "master", "control-plane-name: farm-masters", machine),
+        ];
+        self.installed().and(&stream.concat())
     }
 
     /// As a server would return it after Helm installed it as the release `own`.

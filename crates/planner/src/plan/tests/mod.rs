@@ -1,10 +1,15 @@
 //! The rules, each tested on edits of a small cluster.
 
+mod health_checks;
+mod holds;
+mod managers;
 mod manifest;
 mod owners;
 mod patches;
 mod providers;
+mod refusals;
 mod topology;
+mod versions;
 
 use manifest::Manifest;
 
@@ -20,7 +25,8 @@ fn plan(old: &Manifest, new: &Manifest) -> Rows {
 /// The plan of applying `new`, as the release `own`, to a cluster that holds `live`.
 fn plan_live(live: &Manifest, new: &Manifest) -> Rows {
     let (mut old, new) = (live.snapshot(), new.snapshot());
-    let state = State::new(old.objects.clone().into_list());
+    let mut state = State::new(old.objects.clone().into_list());
+    state.time = crate::k8s::time("2030-01-01T00:00:00Z");
     let mut reach = Reach::default();
     reach.add_release("team", "own");
     reach.add_manifest(&new, &state, true);

@@ -58,7 +58,6 @@ fn a_set_or_a_machine_of_its_own_never_rolls() {
             ("MachineSet spec>replicas 1", "farm-set=shrink"),
             ("MachineSet", "farm-set=delete"),
             ("Machine spec>infrastructureRef>name other\nAWSMachine metadata>name other", "farm-lone=unknown"),
-            ("Machine metadata>annotations>cluster.x-k8s.io/remediate-machine ''", "farm-lone=roll"),
             ("Machine\nAWSMachine", "farm-lone=delete"),
         ],
     );

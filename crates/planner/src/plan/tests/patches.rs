@@ -1,4 +1,4 @@
-//! A ClusterClass's patches, as far as poolctl works them out.
+//! A ClusterClass's patches, as the chart engine works them out.
 
 use super::{Manifest, between, check};
 
@@ -38,7 +38,7 @@ fn an_operation_gives_what_a_json_patch_would() {
 }
 
 #[test]
-fn a_plain_condition_is_worked_out() {
+fn a_condition_is_worked_out() {
     let operation = "{op: add, path: /spec/template/spec/format, value: ignition}";
     let without = Manifest::topology().with("ClusterClass spec>patches");
     for (condition, wanted) in [
@@ -48,7 +48,9 @@ fn a_plain_condition_is_worked_out() {
         (r#"{{ if ne .banner "bye" }}true{{ end }}"#, WORKERS_ROLL),
         ("{{ .audit }}", ""),
         ("{{ if .unset }}true{{ end }}", ""),
-        (r#"{{ eq .banner "hel\x6co" }}"#, WORKERS_UNKNOWN),
+        ("{{ .unset.inner }}", ""),
+        (r#"{{ semverCompare ">=1.32" .builtin.cluster.topology.version }}"#, WORKERS_ROLL),
+        (r#"{{ fail "no" }}"#, WORKERS_UNKNOWN),
     ] {
         let with = patched(OF_WORKERS, operation, &format!("enabledIf: '{condition}'"));
         assert_eq!(between(&without, &with), wanted, "{condition}");
@@ -56,10 +58,12 @@ fn a_plain_condition_is_worked_out() {
 }
 
 #[test]
-fn a_dot_is_all_the_variables_wherever_no_block_has_moved_it() {
+fn a_variable_rolls_only_what_comes_out_otherwise() {
     for (text, wanted) in [
-        ("{{ with .banner }}{{ if .audit }}{{ end }}{{ . }}{{ end }}", ""),
-        ("{{ with .banner }}{{ else }}{{ toJson . }}{{ end }}", WORKERS_UNKNOWN),
+        ("{{ .unused | upper }}", WORKERS_ROLL),
+        ("{{ .unused | len }}", ""),
+        ("{{ toJson . | b64enc }}", WORKERS_ROLL),
+        ("{{ randAlpha 3 }}", WORKERS_UNKNOWN),
     ] {
         let operation = format!("{{op: add, path: /spec/template/spec/format, valueFrom: {{template: '{text}'}}}}");
         check(&patched(OF_WORKERS, &operation, ""), &[("Cluster spec>topology>variables>3>value b", wanted)]);

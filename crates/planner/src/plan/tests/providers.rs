@@ -65,7 +65,7 @@ fn a_machine_pools_provider_decides_what_its_bootstrap_and_zones_do() {
     check(
         &shared,
         &[
-            ("KubeadmConfigTemplate spec>template>spec>format ignition", "farm-managed=roll farm-workers=stale"),
+            ("KubeadmConfigTemplate spec>template>spec>verbosity 3", "farm-managed=roll farm-workers=stale"),
             ("Secret stringData>login other", "farm-managed=roll farm-workers=stale"),
             ("MachinePool spec>failureDomains [a]", "farm-managed=unknown"),
         ],

@@ -45,7 +45,7 @@ fn with_the_class_a_variable_rolls_what_its_patches_reach() {
             ("Cluster spec>topology>variables>0>value node-2", "lab-front=roll"),
             ("Cluster spec>topology>workers>machineDeployments>1>variables", "lab-back=roll"),
             ("Cluster spec>topology>variables>1>value true", "lab-control-plane=roll"),
-            ("Cluster spec>topology>variables>2>value bye", "lab-back=unknown lab-front=unknown"),
+            ("Cluster spec>topology>variables>2>value bye", "lab-back=roll lab-front=roll"),
             ("Cluster spec>topology>variables>3>value b", ""),
             ("Cluster spec>topology>variables>3 {name: socket, value: /run/a.sock}", ""),
         ],
@@ -57,15 +57,15 @@ fn an_edit_of_the_class_reaches_its_clusters() {
     check(
         &Manifest::topology(),
         &[
-            ("KubeadmConfigTemplate spec>template>spec>format ignition", "lab-back=roll lab-front=roll"),
-            ("DockerMachineTemplate spec>template>spec>preLoadImages [a]", ALL_ROLL),
+            ("KubeadmConfigTemplate spec>template>spec>verbosity 3", "lab-back=roll lab-front=roll"),
+            ("DockerMachineTemplate spec>template>spec>preLoadImages [a]", &ALL_ROLL.replace("roll", "roll+blocked")),
             (
                 "KubeadmControlPlaneTemplate spec>template>spec>kubeadmConfigSpec>ntp>enabled true",
-                "lab-control-plane=roll",
+                "lab-control-plane=roll+blocked",
             ),
             (
                 "ClusterClass spec>variables>0>schema>openAPIV3Schema>default /run/b.sock",
-                "lab-back=roll lab-front=roll",
+                "lab-back=unknown lab-front=unknown",
             ),
             ("ClusterClass spec>workers>machineDeployments>0>nodeDrainTimeout 1m", "lab-back=update lab-front=update"),
             (
@@ -113,7 +113,7 @@ fn a_skipped_minor_is_refused_unless_the_cluster_or_its_class_allows_it() {
 #[test]
 fn settings_that_free_held_machines_or_mark_them_are_not_updates() {
     let remediate = format!("{FRONT}>metadata>annotations>cluster.x-k8s.io/remediate-machine");
-    check(&Manifest::topology(), &[(&format!("{remediate} ''"), "lab-front=roll")]);
+    check(&Manifest::topology(), &[(&format!("{remediate} ''"), "lab-front=unknown")]);
     check(&Manifest::topology().with(&format!("{remediate} ''")), &[(&remediate, "lab-front=update")]);
     let strategy = |name: &str| format!("{FRONT}>strategy>type {name}");
     check(&Manifest::topology(), &[(&strategy("OnDelete"), "lab-front=update")]);
@@ -122,12 +122,12 @@ fn settings_that_free_held_machines_or_mark_them_are_not_updates() {
 
 #[test]
 fn a_class_or_a_topology_on_one_side_alone_is_unknown() {
-    let whole = Manifest::topology().with("ClusterClass spec>variables");
+    let whole = Manifest::topology().with("ClusterClass spec>variables>0>schema>openAPIV3Schema>default");
     let all_unknown = "lab-back=unknown lab-control-plane=unknown lab-front=unknown";
     assert_eq!(between(&Manifest(whole.0[..1].to_vec()), &whole), all_unknown);
     let plain = Manifest::cluster();
     let with_topology = plain.with("Cluster spec>topology {class: basic, version: v1.32.6}");
-    assert!(between(&plain, &with_topology).starts_with("farm=unknown"));
+    assert!(between(&plain, &with_topology).starts_with("farm=blocked"));
     check(&plain, &[("Cluster spec>infrastructureRef", "farm=blocked")]);
 }
 

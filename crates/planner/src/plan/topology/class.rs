@@ -1,6 +1,6 @@
 //! A ClusterClass, with the templates that it names.
 
-use poolctl_base::yaml::Node;
+use poolctl_base::yaml::{Node, Value};
 
 use super::entry::{self, TopologyEntry};
 use crate::k8s::{Object, ObjectKey, Objects, Reference};
@@ -73,8 +73,12 @@ fn fill(value: &mut Node, schema: &Node) {
     if value.is_null() {
         *value = schema.get("default").clone();
     }
-    if value.as_map().is_none() {
-        return;
+    if let Value::List(items) = &mut value.value {
+        items.iter_mut().for_each(|item| fill(item, schema.get("items")));
+    }
+    let Some(map) = value.as_map_mut() else { return };
+    if schema.get("additionalProperties").as_map().is_some() {
+        map.values_mut().for_each(|child| fill(child, schema.get("additionalProperties")));
     }
     for (key, property) in schema.get("properties").entries() {
         if value.has(key) || property.has("default") {

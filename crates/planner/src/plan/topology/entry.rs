@@ -19,6 +19,8 @@ pub struct Topology<'a> {
     pub spec: Node,
     pub class: Option<Class<'a>>,
     pub entries: Vec<TopologyEntry>,
+    /// Variables that the Cluster doesn't give, with the defaults that a webhook stored in it earlier.
+    pub stored: Node,
 }
 
 /// The control plane, or one item under `workers`.
@@ -54,7 +56,7 @@ impl<'a> Topology<'a> {
         let home = spec.get("classNamespace").as_str().unwrap_or(namespace);
         let class = places.iter().find_map(|objects| objects.find(CLUSTER_CLASS, home, spec.get("class").text()));
         let class = class.map(|class| Class::new(class, home, places));
-        let mut topology = Self { cluster, namespace, spec, class, entries: Vec::new() };
+        let mut topology = Self { cluster, namespace, spec, class, entries: Vec::new(), stored: Node::default() };
         topology.add_control_plane();
         topology.add_workers(Sort::Deployment, DEPLOYMENT.kind);
         topology.add_workers(Sort::Pool, MACHINE_POOL.kind);
@@ -103,6 +105,38 @@ impl<'a> Topology<'a> {
     /// This side's entry for the same machine owner as `other`.
     pub fn entry(&self, other: &TopologyEntry) -> Option<&TopologyEntry> {
         self.entries.iter().find(|entry| entry.sort == other.sort && entry.id.name == other.id.name)
+    }
+
+    /// The labels and annotations of an entry's owner and Machines: its class's, its own, and the controller's.
+    pub fn metadata_of(&self, entry: &TopologyEntry) -> Node {
+        let of_class = self.class.as_ref().and_then(|class| class.part(entry));
+        let inherited = of_class.into_iter().flat_map(|part| [part.get("metadata"), part.at("template.metadata")]);
+        let mut metadata = Node::map();
+        for (section, map) in inherited.chain([entry.spec.get("metadata")]).flat_map(Node::entries) {
+            map.entries().for_each(|(key, value)| metadata.entry(section).set(key, value.clone()));
+        }
+        let labels = metadata.entry("labels");
+        labels.set(keys::CLUSTER_NAME, self.cluster.name.as_str());
+        labels.set(keys::TOPOLOGY_OWNED, "");
+        match entry.sort {
+            Sort::ControlPlane => labels.set(keys::CONTROL_PLANE, ""),
+            Sort::Pool => labels.set(keys::TOPOLOGY_POOL, entry.spec.get("name").clone()),
+            _ => labels.set(keys::TOPOLOGY_DEPLOYMENT, entry.spec.get("name").clone()),
+        }
+        metadata
+    }
+
+    /// The spec of the health check that the controller makes for an entry: its own, or else its class's.
+    pub fn health_check_of(&self, entry: &TopologyEntry) -> Option<Node> {
+        let mut own = entry.spec.get("machineHealthCheck").clone();
+        if own.remove("enable").is_some_and(|enable| enable.as_bool() == Some(false)) {
+            return None;
+        }
+        if !own.is_empty() {
+            return Some(own);
+        }
+        let of_class = self.class.as_ref()?.part(entry)?.get("machineHealthCheck");
+        (!of_class.is_empty()).then(|| of_class.clone())
     }
 
     pub fn version(&self) -> &str {

@@ -1,17 +1,18 @@
 //! A Cluster with `spec.topology`, whose control plane and pools a controller makes from a ClusterClass.
 
-mod blueprint;
+mod admission;
 mod class;
 mod entry;
+mod patched;
 mod patches;
-mod placeholders;
+mod templates;
 mod verdict;
 
 use class::Class;
 use entry::Topology;
 use poolctl_base::yaml::Node;
 
-use super::rules::{self, Ruling};
+use super::rules::Ruling;
 use super::scaling::Scaling;
 use super::{Comparison, Findings, Note, Rows};
 use crate::k8s::{Object, ObjectKey, Objects};
@@ -55,7 +56,7 @@ impl Comparison<'_> {
         for entry in after.iter().flat_map(|after| &after.entries) {
             let earlier = before.as_ref().and_then(|before| Some((before, before.entry(entry)?)));
             let found = match (earlier, &after) {
-                (Some((before, earlier)), Some(after)) => verdict::judge(self, [before, after], [earlier, entry]),
+                (Some((before, earlier)), Some(after)) => self.judge_entry([before, after], [earlier, entry]),
                 _ => {
                     let mut found = Findings::default();
                     found.actions.insert(Action::Create);
@@ -65,6 +66,9 @@ impl Comparison<'_> {
             };
             rows.insert(entry.id.clone(), found);
         }
+        if let Some(after) = &after {
+            admission::check(before.as_ref(), after, of_cluster);
+        }
         let Some(before) = &before else { return };
         for entry in &before.entries {
             if after.as_ref().is_none_or(|after| after.entry(entry).is_none()) {
@@ -72,9 +76,9 @@ impl Comparison<'_> {
             }
         }
         let Some(after) = &after else { return };
-        verdict::judge_cluster(before, after, of_cluster);
+        verdict::judge_cluster(self, before, after, of_cluster);
         // A field that no schema has is the Cluster's to report, and makes the row that it stands in unknown too.
-        for (change, note) in rules::changed_unknown_fields(before.cluster, new) {
+        for (change, note) in self.changed_unknown_fields(before.cluster, new) {
             for entry in after.entries.iter().filter(|entry| change.path.starts_with(&entry.path)) {
                 let found = rows.entry(entry.id.clone()).or_default();
                 found.rule(
@@ -84,6 +88,25 @@ impl Comparison<'_> {
                 );
             }
         }
+    }
+
+    /// A webhook stores a variable's default in the Cluster, where a new default replaces it only under some deployers.
+    fn judge_entry(&self, [before, after]: [&Topology<'_>; 2], entries: [&entry::TopologyEntry; 2]) -> Findings {
+        let found = verdict::judge(self, [before, after], entries);
+        if !found.has(Action::Roll) {
+            return found;
+        }
+        let stored = patched::outdated_defaults(before, after);
+        let again = Topology::of(after.cluster, after.namespace, &[&self.new.objects, &self.state.objects]);
+        let Some(again) = again.filter(|_| !stored.is_empty()) else { return found };
+        let mut if_kept = verdict::judge(self, [before, &Topology { stored, ..again }], entries);
+        if if_kept.has(Action::Roll) {
+            return found;
+        }
+        let why = "a variable's default changes: the Cluster keeps the old one unless an apply replaces its whole list \
+            of variables, and it then rolls";
+        if_kept.add(Action::Unknown, Note::Doubt(why));
+        if_kept
     }
 
     /// Gives `action` to each machine owner of the topology of a Cluster that goes.

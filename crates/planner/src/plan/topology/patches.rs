@@ -1,9 +1,8 @@
-//! A ClusterClass's patches. What cannot be worked out here is set aside, with all that it depends on.
+//! A ClusterClass's patches. What an extension does, or a template that fails, is set aside, with all that it depends on.
 
 use poolctl_base::yaml::{self, Node, Value};
 
 use super::entry::TopologyEntry;
-use super::placeholders;
 use crate::Sort;
 use crate::k8s::{Reference, api_group};
 
@@ -42,8 +41,11 @@ impl PatchTarget<'_> {
 pub fn apply(patches: &Node, target: &PatchTarget<'_>, variables: &Node, template: &mut Node, doubts: &mut Node) {
     for patch in patches.items() {
         let name = patch.get("name").text();
-        let condition = patch.get("enabledIf").as_str();
-        let is_enabled = condition.map_or(Some(true), |condition| placeholders::is_true(condition, variables));
+        let condition = patch.get("enabledIf").as_str().filter(|condition| !condition.is_empty());
+        let is_enabled = match condition {
+            Some(condition) => evaluate(condition, variables).map(|value| value.as_bool() == Some(true)),
+            None => Some(true),
+        };
         if is_enabled == Some(false) {
             continue;
         }
@@ -70,21 +72,14 @@ pub fn apply(patches: &Node, target: &PatchTarget<'_>, variables: &Node, templat
         {
             match (is_enabled, value_of(operation, variables)) {
                 (Some(true), Some(value)) => operate(template, operation, value),
-                (_, value) => {
-                    let reads = value
-                        .unwrap_or_else(|| placeholders::reads(operation.at("valueFrom.template").text(), variables));
+                _ => {
+                    let inputs = [("is", operation), ("enabledIf", patch.get("enabledIf")), ("reads", variables)];
                     doubt.set(
                         &format!("operation{number}"),
-                        Node::from_entries([("is", operation.clone()), ("reads", reads)]),
+                        Node::from_entries(inputs.map(|(key, node)| (key, node.clone()))),
                     );
                 }
             }
-        }
-        if let (Some(condition), None, false) = (condition, is_enabled, doubt.is_empty()) {
-            doubt.set(
-                "enabledIf",
-                Node::from_entries([("is", condition.into()), ("reads", placeholders::reads(condition, variables))]),
-            );
         }
         if !doubt.is_empty() {
             doubts.entry("patches").set(name, doubt);
@@ -95,12 +90,26 @@ pub fn apply(patches: &Node, target: &PatchTarget<'_>, variables: &Node, templat
 /// The value that an operation sets, if that can be worked out.
 fn value_of(operation: &Node, variables: &Node) -> Option<Node> {
     if let Some(variable) = operation.at("valueFrom.variable").as_str() {
-        return Some(placeholders::variable(variable, variables));
+        return Some(value_at(variable, variables).clone());
     }
     match operation.at("valueFrom.template").as_str() {
-        Some(template) => yaml::load_text("", &placeholders::fill(template, variables)?).ok(),
+        Some(template) => evaluate(template, variables),
         None => Some(operation.get("value").clone()),
     }
+}
+
+/// The value that a template prints, unless it fails.
+fn evaluate(template: &str, variables: &Node) -> Option<Node> {
+    yaml::load_text("", &poolctl_chart::run_plain_template(template, variables).ok()?).ok()
+}
+
+/// The value of a variable such as `image.name` or `zones[0]`.
+fn value_at<'a>(name: &str, variables: &'a Node) -> &'a Node {
+    let mut value = variables;
+    for step in name.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
+        value = step.parse::<usize>().ok().and_then(|index| value.items().get(index)).unwrap_or(value.get(step));
+    }
+    value
 }
 
 /// One operation of a JSON patch. Maps on its way are made, as the template may not be known.

@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::conditions;
+use crate::k8s::conditions;
 use crate::k8s::{
     CLUSTER, DEPLOYMENT, GroupKind, MACHINE, MACHINE_POOL, MACHINE_SET, Object, Objects, Reference, keys,
 };
+use crate::plan::count;
+use crate::version::Version;
 use crate::{MachineOwner, Sort};
 
-const CONTROL_PLANE_NAME: &str = "cluster.x-k8s.io/control-plane-name";
-const POOL_NAME: &str = "cluster.x-k8s.io/pool-name";
 /// Stands for any kind of control plane, as a label names one without its kind.
 const CONTROL_PLANE: &str = "ControlPlane";
 
@@ -50,14 +50,13 @@ impl<'a> Families<'a> {
         Self { objects, by_parent, kinds: objects.iter().map(Object::group_kind).collect() }
     }
 
-    pub fn of(&self, owner: &MachineOwner<'a>) -> Family<'a> {
-        let kind = match owner.sort {
-            Sort::Machine => return Family { sets: Vec::new(), machines: vec![owner.object] },
-            Sort::ControlPlane => CONTROL_PLANE,
-            Sort::Deployment | Sort::Pool | Sort::Set => &owner.object.kind,
-        };
-        let parent = Parent { namespace: owner.namespace, kind, name: &owner.object.name };
-        self.by_parent.get(&parent).cloned().unwrap_or_default()
+    /// The family of the machine owner `owner`.
+    pub fn of(&self, owner: &'a Object, namespace: &'a str) -> Family<'a> {
+        if owner.is(MACHINE) {
+            return Family { sets: Vec::new(), machines: vec![owner] };
+        }
+        let kind = if owner.kind.ends_with(CONTROL_PLANE) { CONTROL_PLANE } else { &owner.kind };
+        self.by_parent.get(&Parent { namespace, kind, name: &owner.name }).cloned().unwrap_or_default()
     }
 
     pub fn has_any(&self, kind: GroupKind<'_>) -> bool {
@@ -83,9 +82,9 @@ fn parent_of<'a>(object: &'a Object, objects: &'a Objects, namespace: &'a str) -
             return parent(if kind.ends_with(CONTROL_PLANE) { CONTROL_PLANE } else { kind }, name);
         }
     }
-    match object.label(POOL_NAME) {
+    match object.label(keys::POOL_NAME) {
         Some(name) => parent(MACHINE_POOL.kind, name),
-        None => parent(CONTROL_PLANE, object.label(CONTROL_PLANE_NAME)?),
+        None => parent(CONTROL_PLANE, object.label(keys::CONTROL_PLANE_NAME)?),
     }
 }
 
@@ -93,7 +92,15 @@ fn set_name(machine: &Object) -> Option<&str> {
     machine.owners(MACHINE_SET).next().or(machine.label(keys::SET_NAME))
 }
 
-impl Family<'_> {
+impl<'a> Family<'a> {
+    /// The MachineSets that have machines; for an owner that makes no sets, its Machines.
+    pub fn in_use(&self) -> Vec<&'a Object> {
+        if self.sets.is_empty() {
+            return self.machines.clone();
+        }
+        self.sets.iter().copied().filter(|set| size_of_set(set) > 0).collect()
+    }
+
     /// Whether `machine` is to be replaced. The counts and conditions that say so are written some time after
     /// the owner's generation is noted, so the specs are compared as well.
     pub fn is_outdated(&self, machine: &Object, owner: &MachineOwner<'_>) -> bool {
@@ -102,9 +109,22 @@ impl Family<'_> {
         }
         let set = self.sets.iter().find(|set| Some(set.name.as_str()) == set_name(machine));
         set.is_some_and(|set| is_old_set(set, owner.object))
-            || versions_differ(machine.at("spec.version").text(), owner.version())
+            || is_of_other_version(machine.at("spec.version").text(), owner)
             || conditions::find(machine, &["UpToDate"], |condition| condition.is_false()).is_some()
     }
+}
+
+/// Whether a node's version is not the one that `owner` asks for. A cloud's kubelets have a suffix of its own.
+pub fn is_of_other_version(version: &str, owner: &MachineOwner<'_>) -> bool {
+    match (owner.sort, Version::parse(version), Version::parse(owner.version())) {
+        (Sort::Pool, Some(own), Some(wanted)) => own != wanted,
+        _ => versions_differ(version, owner.version()),
+    }
+}
+
+/// How many machines a MachineSet has or wants.
+pub fn size_of_set(set: &Object) -> u32 {
+    count(set.at("spec.replicas")).max(count(set.at("status.replicas"))).unwrap_or(0)
 }
 
 /// Whether a MachineSet makes other machines than its MachineDeployment asks for.

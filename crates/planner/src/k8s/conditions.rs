@@ -12,6 +12,10 @@ const PLACES: [&str; 3] = ["status.conditions", "status.v1beta2.conditions", "st
 pub struct Condition<'a>(&'a Node);
 
 impl<'a> Condition<'a> {
+    pub fn status(self) -> &'a str {
+        self.0.get("status").text()
+    }
+
     pub fn is_true(self) -> bool {
         self.0.get("status").text() == "True"
     }
@@ -33,6 +37,11 @@ impl<'a> Condition<'a> {
     pub fn words(self) -> &'a str {
         let message = self.0.get("message").text();
         if message.is_empty() { self.reason() } else { message }
+    }
+
+    /// The generation of the spec that it is about.
+    pub fn generation(self) -> Option<i64> {
+        self.0.get("observedGeneration").as_i64()
     }
 
     pub fn changed_at(self) -> &'a str {
