@@ -66,6 +66,10 @@
   fields: [spec.variables, patches.*.name, patches.*.description, validateExtension, validateTopologyExtension,
     discoverVariablesExtension]
 
+- source: core/reconcilers/topology/cluster/patches applies a patch only if this gives true, and neither value tried here does
+  kinds: [ClusterClass]
+  fields: [patches.*.enabledIf]
+
 - source: exp/topology/desiredstate/upgrade_plan.go reads these only when a Cluster's version changes
   kinds: [ClusterClass]
   fields: [kubernetesVersions, upgrade]

@@ -196,7 +196,9 @@ fn a_field_that_no_schema_has_is_unknown() {
         let edits: Vec<Edit> = strays.iter().map(add).collect();
         for (path, found) in strays.iter().zip(actions(&dir, &subject, &edits)) {
             let path = path.dotted();
-            let is_noticed = found.contains("unknown") || (path.contains(EMBEDDED) && found.contains("blocked"));
+            // Around a kubeadm template's body and in its flags, no release could take another field.
+            let may_be_refused = path.contains(EMBEDDED) || subject.title.starts_with("Kubeadm");
+            let is_noticed = found.contains("unknown") || (may_be_refused && found.contains("blocked"));
             if !is_noticed {
                 missed.push(format!("{}: {path} is {found:?}", subject.title));
             }
