@@ -4,7 +4,7 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use serde_json::{Map, Value, json};
 
-use super::{agree, bare_chart};
+use super::{HELMS, agree_under, bare_chart};
 use crate::support::Dir;
 
 /// Each chart shows what it sees. It also marks a map under `global`, which shows in every chart that shares it.
@@ -145,7 +145,11 @@ fn every_chart_of_a_family_sees_the_values_that_helm_gives_it() {
         family.chart("c", "c", 0);
         let given = family.values(0);
         family.write("given.yaml", &given);
-        printed += usize::from(agree(&dir, "r ./c -f given.yaml", &family.listing));
+        let arguments = "r ./c -f given.yaml";
+        let is_refused = dir.run(&format!("template {arguments} --helm-version 3.19")).err.contains("used twice");
+        for &helm in &HELMS[usize::from(is_refused)..] {
+            printed += usize::from(agree_under(helm, &dir, arguments, &family.listing));
+        }
     }
-    assert!(printed > cases / 2, "only {printed} of {cases} families render");
+    assert!(printed > 2 * cases, "only {printed} renders of {cases} families print");
 }

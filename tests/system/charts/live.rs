@@ -24,10 +24,10 @@ fn lookups_find_what_helms_find() {
     );
     dir.write("examples/chart/templates/found.yaml", found);
     let arguments = "template lab examples/chart -n tenant-demo -s templates/found.yaml";
-    let helm = dir.sh(&format!("$HELM4 {arguments} --dry-run=server")).ok().says(&["20Gi"]);
+    let helm = dir.sh(&format!("$HELM {arguments} --dry-run=server")).ok().says(&["20Gi"]);
     assert_eq!(dir.run(&format!("{arguments} --live")).ok().out, helm.out);
 
-    dir.sh("$HELM4 install lab examples/chart -n tenant-demo").ok();
+    dir.sh("$HELM install lab examples/chart -n tenant-demo").ok();
     let plan = "plan lab examples/chart -n tenant-demo --live -o json";
     assert_eq!(dir.run(plan).ok().pool("web")["action"], "none");
     assert_eq!(dir.run(&format!("{plan} --set pools.web.image=other")).ok().pool("web")["action"], "roll");

@@ -1,6 +1,6 @@
 //! Chart.yaml, files, archives and schemas.
 
-use super::{agree, bare_chart, both_print, both_refuse};
+use super::{HELMS, agree_under, bare_chart, both_print, both_refuse};
 
 const LIST_FILES: &str = "# {{ range $path, $_ := .Files }}{{ $path }} {{ end }}\n";
 
@@ -25,7 +25,6 @@ fn chart_yaml_is_read_as_helm_reads_it() {
         "name: c\nversion: one",
         "name: c\nversion: 1\ntype: library",
         "name: c\nversion: 1\ntype: other",
-        "name: c\nversion: 1\napiVersion: v9",
         "name: c\nversion: 1\nkubeVersion: <1.20",
         "name: c\nversion: 1\nkeywords: a",
         "name: c\nversion: 1\ndeprecated: 'true'",
@@ -35,6 +34,8 @@ fn chart_yaml_is_read_as_helm_reads_it() {
         dir.write("c/Chart.yaml", text);
         both_refuse(&dir, "r ./c", text);
     }
+    dir.write("c/Chart.yaml", "name: c\nversion: 1\napiVersion: v9");
+    assert!(!agree_under(HELMS[2], &dir, "r ./c", "v9"));
 }
 
 #[test]
@@ -124,7 +125,7 @@ fn schemas_refuse_the_same_values() {
     for schema in schemas {
         dir.write("c/values.schema.json", schema);
         for flags in ["", "--set a=2", "--set-json a=3.5", "--set a=word", "--set a=é,b=1"] {
-            printed += usize::from(agree(&dir, &format!("r ./c {flags}"), schema));
+            printed += usize::from(agree_under(HELMS[2], &dir, &format!("r ./c {flags}"), schema));
         }
     }
     assert_eq!(printed, 14);

@@ -21,12 +21,6 @@ fn bare_chart() -> Dir {
     dir
 }
 
-/// Checks each Helm against poolctl, and says whether they all printed.
-#[track_caller]
-fn agree(dir: &Dir, arguments: &str, case: &str) -> bool {
-    HELMS.map(|helm| agree_under(helm, dir, arguments, case)) == [true; 3]
-}
-
 /// Checks that both print the same or that both refuse, and says whether they printed.
 #[track_caller]
 fn agree_under((version, variable): (&str, &str), dir: &Dir, arguments: &str, case: &str) -> bool {
@@ -42,10 +36,14 @@ fn agree_under((version, variable): (&str, &str), dir: &Dir, arguments: &str, ca
 
 #[track_caller]
 fn both_print(dir: &Dir, arguments: &str, case: &str) {
-    assert!(agree(dir, arguments, case), "both refuse {arguments}\n{case}");
+    for helm in HELMS {
+        assert!(agree_under(helm, dir, arguments, case), "both refuse {arguments}\n{case}");
+    }
 }
 
 #[track_caller]
 fn both_refuse(dir: &Dir, arguments: &str, case: &str) {
-    assert!(!agree(dir, arguments, case), "neither refuses {arguments}\n{case}");
+    for helm in HELMS {
+        assert!(!agree_under(helm, dir, arguments, case), "neither refuses {arguments}\n{case}");
+    }
 }

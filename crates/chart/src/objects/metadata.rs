@@ -51,6 +51,10 @@ fn fields(member: &Member<'_>, suffix: Option<&str>) -> Vec<Field> {
         None => Map::nil(&types::STRING_MAP),
     };
     let dependencies = member.dependencies.iter().map(|entry| dependency(entry, member.is_selected));
+    // Helm 3 keeps a written `[]` until it has gone through the list.
+    let is_kept_empty = is_helm_3() && !member.is_selected && metadata.dependencies.as_ref().is_some_and(Vec::is_empty);
+    let dependencies =
+        if is_kept_empty { List::of(&DEPENDENCIES, Vec::new()) } else { list(&DEPENDENCIES, dependencies) };
     vec![
         optional("Name", "name", member.name),
         optional("Home", "home", metadata.home.as_str()),
@@ -67,7 +71,7 @@ fn fields(member: &Member<'_>, suffix: Option<&str>) -> Vec<Field> {
         optional("Deprecated", "deprecated", metadata.deprecated),
         optional("Annotations", "annotations", annotations),
         optional("KubeVersion", "kubeVersion", metadata.kube_version.as_str()),
-        optional("Dependencies", "dependencies", list(&DEPENDENCIES, dependencies)),
+        optional("Dependencies", "dependencies", dependencies),
         optional("Type", "type", metadata.sort.as_str()),
     ]
 }

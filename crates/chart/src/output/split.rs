@@ -6,14 +6,15 @@ use crate::HelmVersion;
 
 /// Where the documents of `text` are. Each loses the space around it, but Helm 4.2 keeps the space after the last.
 pub fn documents(text: &str, helm: HelmVersion) -> Vec<Range<usize>> {
-    let text = if helm < HelmVersion::V4_2 { text.trim_end() } else { text };
     let is_blank = |c: char| c.is_ascii_whitespace();
     let after_marker = |marker: usize| text.len() - text[marker + "---".len()..].trim_start_matches(is_blank).len();
     let mut found = Vec::new();
     let mut keep = |piece: Range<usize>| {
-        let length = text[piece.clone()].trim_start().len();
-        if length > 0 {
-            found.push(piece.end - length..piece.end);
+        let kept = text[piece.clone()].trim_start();
+        let start = piece.end - kept.len();
+        let kept = if helm < HelmVersion::V4_2 { kept.trim_end() } else { kept };
+        if !kept.is_empty() {
+            found.push(start..start + kept.len());
         }
     };
     let mut start = text.len() - text.trim_start().len();
@@ -31,10 +32,11 @@ pub fn documents(text: &str, helm: HelmVersion) -> Vec<Range<usize>> {
 
 /// Whether the space at the end of `text` could be part of a value, which only a block scalar allows.
 pub fn ends_in_kept_space(text: &str) -> bool {
-    let (body, space) = text.split_at(text.trim_end().len());
-    if !space.is_ascii() {
+    // YAML takes a space outside ASCII for text, and the older Helms trim it from the end of each document.
+    if !text.is_ascii() && text.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
         return true;
     }
+    let (body, space) = text.split_at(text.trim_end().len());
     // Under `|` and `>`, blank lines at the end are dropped. Spaces are not, and under `|+` and `>+` nothing is.
     let has_spaces = space.contains([' ', '\t']);
     let keeps_space = |line: &str| {

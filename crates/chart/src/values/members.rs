@@ -95,6 +95,11 @@ impl<'a> Member<'a> {
         *count += self.size();
         for wanted in &self.dependencies {
             if let Some(chart) = self.chart.subcharts.iter().find(|chart| fits(chart, wanted)) {
+                let is_again = self.children.iter().any(|child| std::ptr::eq(child.chart, chart));
+                if is_again && is_rewritten(chart) && reads::helm() == HelmVersion::V3_19 {
+                    let problem = "poolctl cannot reproduce Helm 3's output for a subchart that is used twice, with aliases or imports";
+                    return Err(wanted.error(problem.to_owned()).into());
+                }
                 self.children.push(Self::new(chart, wanted.known_as(), count)?);
             }
         }
@@ -131,6 +136,12 @@ impl<'a> Member<'a> {
         self.gathered = Some(defaults);
         Ok(())
     }
+}
+
+/// Helm 3 rewrites aliases and imports where they stand, so a second use of the chart no longer finds them.
+fn is_rewritten(chart: &Chart) -> bool {
+    let has_either = |entry: &Dependency| !entry.alias.is_empty() || !entry.imports.is_empty();
+    chart.metadata.dependencies().iter().any(has_either) || chart.subcharts.iter().any(is_rewritten)
 }
 
 /// The first condition that is a boolean decides. Failing that, one true tag enables, and else one false tag disables.
