@@ -157,3 +157,23 @@ fn parity_renders_both_sides_with_charts() {
     let pool = dir.run("parity lab ./chart --pool-chart ./old --pool-values web=web.yaml -o json").exits(1).pool("web");
     assert_eq!((&pool["replacesVms"], &pool["causes"]), (&json!(true), &json!(["image"])));
 }
+
+#[test]
+fn a_digest_is_pulled_by_reference_and_only_once() {
+    let dir = Dir::new();
+    dir.program("helm", "echo \"$*\" >> asked; tar -czf \"$3/chart.tgz\" -C examples chart");
+    let digest = format!("sha256:{}", "7".repeat(64));
+    let source = format!(
+        "{{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {{name: lab, namespace: lab}},
+          spec: {{url: 'oci://registry.invalid/openstack-cluster', ref: {{digest: '{digest}'}}}}}}"
+    );
+    let release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: lab, namespace: lab},
+        spec: {chartRef: {kind: OCIRepository, name: lab}}}";
+    dir.write("lab.yaml", format!("{source}\n---\n{release}\n"));
+    for _ in 0..2 {
+        dir.run("template -f lab.yaml --pull").ok().says(&["MachineDeployment"]);
+    }
+    let asked = dir.read("asked");
+    assert!(asked.ends_with(&format!(" oci://registry.invalid/openstack-cluster@{digest}\n")), "{asked}");
+    assert!(asked.lines().count() == 1 && !asked.contains("--version"), "{asked}");
+}
