@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_planner::providers::Providers;
 
 use crate::sources::kubectl::Kubectl;
@@ -57,28 +56,4 @@ fn provider(argument: &str) -> std::result::Result<Providers, String> {
     let mut providers = Providers::default();
     providers.state(name, version)?;
     Ok(providers)
-}
-
-/// Helm keeps its choice of cluster from a post-renderer, which would then guard another one.
-pub fn check_follows_helm(kubectl: &Kubectl) -> Result<()> {
-    let arguments = parent_arguments();
-    let helm_has = |flag: &str| arguments.split(['\0', '=']).any(|word| word == flag);
-    let lost = if kubectl.context.is_none() && helm_has("--kube-context") {
-        "--kube-context"
-    } else if kubectl.kubeconfig.is_none() && helm_has("--kubeconfig") {
-        "--kubeconfig"
-    } else {
-        return Ok(());
-    };
-    let message = format!("Helm was given {lost}, and does not pass it on: --live could read another cluster");
-    Err(Diagnostic::error(message).help(format!("give the same {lost} to poolctl, with --post-renderer-args")).into())
-}
-
-/// The command line of the process that started this one. Only Linux shows it.
-fn parent_arguments() -> String {
-    #[cfg(unix)]
-    let bytes = std::fs::read(format!("/proc/{}/cmdline", std::os::unix::process::parent_id())).unwrap_or_default();
-    #[cfg(not(unix))]
-    let bytes = Vec::new();
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -1,5 +1,6 @@
 //! The outside world, and the resources in which other tools keep values.
 
+pub mod calling_helm;
 pub mod charts;
 pub mod config;
 pub mod cozystack;

@@ -87,12 +87,55 @@ fn errors_reach_the_log_when_helm_hides_them() {
     assert!(["log", "last-run.log"].iter().all(|log| dir.read(log).contains("--no-such-flag")));
 }
 
-#[cfg(target_os = "linux")]
+/// A folder whose kubectl finds no objects. Its contexts `test` and `twin` are of one server, and `test` is current.
+fn empty_cluster() -> Dir {
+    let dir = Dir::new();
+    let kubectl = r#"case "$* $KUBECONFIG" in
+        config*prod*) echo https://prod.invalid ;;
+        config*) echo https://test.invalid ;;
+        *) echo '{"apiVersion": "v1", "kind": "List", "items": []}' ;;
+    esac"#;
+    dir.program("kubectl", kubectl);
+    dir.run("template lab examples/chart -n n > new.yaml").ok();
+    dir
+}
+
+const LIVE_GUARD: &str = "poolctl post-render lab -n n --live --deny roll";
+
 #[test]
 fn live_is_refused_when_helm_was_pointed_at_another_cluster() {
-    let dir = Dir::new();
-    dir.program("helm", "poolctl post-render --live --deny roll; exit $?");
-    dir.sh("helm upgrade --kube-context=prod").refuses(&["--kube-context", "another cluster"]);
+    let dir = empty_cluster();
+    dir.program("wrapper", &format!("{LIVE_GUARD} $OWN < new.yaml; exit $?"));
+    dir.program("helm", "wrapper; exit $?");
+    dir.program("renamed", "env -u KUBECONFIG wrapper; exit $?");
+    for line in [
+        "helm upgrade --kube-context=prod",
+        "helm upgrade --kubeconfig prod.yaml",
+        "helm upgrade --kube-apiserver https://prod.invalid",
+        "HELM_KUBEAPISERVER=https://prod.invalid helm upgrade",
+        "HELM_KUBEAPISERVER=https://prod.invalid wrapper",
+        "OWN=--kube-context=test helm upgrade --kube-context prod",
+        "OWN=--kube-context=prod helm upgrade --post-renderer-args --kube-context=prod",
+        "KUBECONFIG=prod.yaml renamed upgrade --post-renderer wrapper",
+    ] {
+        dir.sh(line).refuses(&["--kube-context", "another cluster"]);
+    }
+    for line in [
+        "helm install",
+        "HELM_KUBECONTEXT=prod helm install",
+        "helm install --kube-context twin",
+        "helm install --kube-apiserver=https://test.invalid",
+        "OWN=--kube-context=prod helm install --kube-context prod",
+    ] {
+        dir.sh(line).ok();
+    }
+}
+
+#[test]
+fn without_helm_in_sight_new_pools_pass_only_as_a_first_install() {
+    let dir = empty_cluster();
+    dir.sh(&format!("{LIVE_GUARD} < new.yaml")).refuses(&["every pool looks new", "--first-install"]);
+    dir.sh(&format!("{LIVE_GUARD} --first-install < new.yaml")).ok();
 }
 
 /// State in which Helm's release `kubernetes-demo` owns the example cluster.

@@ -39,7 +39,8 @@ fn post_renders(variable: &str) {
     helm("upgrade", &format!("{CLUSTER} --set=nodeGroups.gpu.diskSize=102400Mi --live --deny=roll --keep-names")).ok();
     chart("--set nodeGroups.gpu=null");
     helm("upgrade", "--live --deny=roll,delete").exits(1);
-    helm("upgrade --kube-context test", "--live --deny=roll").exits(1);
+    dir.sh("kubectl config view --raw > other && kubectl --kubeconfig other config set-cluster unused --server https://127.0.0.1:1 && kubectl --kubeconfig other config set-context test --cluster unused").ok();
+    helm("upgrade --kube-context test", "--live --deny=roll --kubeconfig=other").exits(1);
     assert!(dir.read("log").contains("another cluster"));
     assert_eq!(identities(&dir), before);
 

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::args::InputArgs;
 use crate::cli::ui::{Outcome, Ui};
-use crate::cli::verdict::{GateArgs, ReviewArgs};
-use crate::cli::{cluster, verdict};
+use crate::cli::verdict::{self, GateArgs, ReviewArgs};
 use crate::ops::post_render::{self, Request, Verdict};
 use crate::report::plan::View;
 
@@ -56,9 +55,6 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         allow_empty: args.allow_empty,
         first_install: args.first_install,
     };
-    if request.input.state.live {
-        cluster::check_follows_helm(&request.input.state.kubectl)?;
-    }
     let verdict = post_render::run(&request, &mut ui.warnings)?;
     ui.settle()?;
     match verdict {

@@ -15,10 +15,10 @@ use super::approvals;
 use super::gate::{Denial, Gate};
 use super::input::{self, Input};
 use super::plan::{self, Discovered, Old, Plan, Rendering, Renders};
-use crate::sources::charts;
 use crate::sources::disk::Disk;
 use crate::sources::inventory::Content;
 use crate::sources::needs::Needs;
+use crate::sources::{calling_helm, charts};
 
 /// What a post-renderer is asked to do with Helm's output.
 pub struct Request {
@@ -49,6 +49,8 @@ pub enum Verdict {
 
 pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Verdict> {
     request.check()?;
+    let state = &request.input.state;
+    let may_be_elsewhere = state.live && !calling_helm::shares_cluster(&state.kubectl)?;
     let planning = request.planning()?;
     let discovered = input::only(plan::discover(&planning, warnings)?)?;
     let mut renders = plan::render(&planning, Discovered { is_fleet: false, ..discovered }, warnings)?;
@@ -66,6 +68,9 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Verdict> {
         sides.new.check_named(&renders.state)?;
     }
     let mut plan = plan::verdicts(&sides, &renders.state);
+    if may_be_elsewhere && request.from.is_none() && !request.first_install {
+        check_some_pool_runs(&plan)?;
+    }
     if !request.gate.deny_risk && request.gate.denials(&plan)?.is_empty() {
         return Ok(Verdict::Passed { manifest });
     }
@@ -77,6 +82,16 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Verdict> {
         return Ok(Verdict::Passed { manifest });
     }
     Ok(Verdict::Denied { plan, denials })
+}
+
+/// In the wrong cluster every pool looks new, and nothing would be denied.
+fn check_some_pool_runs(plan: &Plan) -> Result<()> {
+    if plan.rows.is_empty() || !plan.rows.iter().all(|row| row.found.has(Action::Create)) {
+        return Ok(());
+    }
+    let error =
+        Diagnostic::error("every pool looks new, and poolctl cannot see that Helm writes to the cluster that it read");
+    Err(error.help("check --kube-context and --kubeconfig; if the pools are new, pass --first-install").into())
 }
 
 impl Request {
