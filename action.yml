@@ -10,6 +10,9 @@ inputs:
   deny:
     description: The actions that fail the job. Leave it empty for a comment alone.
     default: roll,delete
+  pull:
+    description: Whether to fetch the charts that releases name, with `helm pull`. Write false to fetch none.
+    default: "true"
   working-directory:
     description: The folder to run in.
     default: .
@@ -44,6 +47,7 @@ runs:
         POOLCTL: ${{ inputs.poolctl }}
         ARGUMENTS: ${{ inputs.arguments }}
         DENY: ${{ inputs.deny }}
+        PULL: ${{ inputs.pull }}
       run: '"$GITHUB_ACTION_PATH/integrations/github-plan"'
     - name: Update the comment
       if: inputs.token != ''

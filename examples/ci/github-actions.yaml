@@ -1,6 +1,6 @@
 # For a repository with poolctl.yaml at its top. The two variables name poolctl's repository, as OWNER/NAME, and a commit in it.
 name: pools
-on: pull_request
+on: [pull_request, merge_group]
 permissions:
   contents: read
   pull-requests: write

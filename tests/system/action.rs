@@ -73,6 +73,12 @@ impl GitHub {
 
 /// Runs the action in `checkout` as a runner would, and gives its last step or the one that failed.
 fn run_action(dir: &Dir, github: &GitHub, given: &[(&str, &str)]) -> Done {
+    let head = dir.sh("git rev-parse change").ok().out;
+    run_on(&json!({"pull_request": {"number": 7, "head": {"sha": head.trim()}}}), dir, github, given)
+}
+
+/// As [`run_action`], for any event.
+fn run_on(event: &Value, dir: &Dir, github: &GitHub, given: &[(&str, &str)]) -> Done {
     let action: Value = serde_yaml::from_str(&std::fs::read_to_string(format!("{ROOT}/action.yml")).unwrap()).unwrap();
     let mut known: HashMap<String, String> = HashMap::new();
     for (name, input) in action["inputs"].as_object().unwrap() {
@@ -82,7 +88,7 @@ fn run_action(dir: &Dir, github: &GitHub, given: &[(&str, &str)]) -> Done {
     known.extend(
         [("poolctl", POOLCTL)].iter().chain(given).map(|(name, value)| (format!("inputs.{name}"), (*value).to_owned())),
     );
-    dir.write("home/event.json", json!({"pull_request": {"number": 7}}).to_string());
+    dir.write("home/event.json", event.to_string());
     let mut last = None;
     for step in action["runs"]["steps"].as_array().unwrap() {
         let expand = |value: &Value| {
@@ -104,7 +110,7 @@ fn run_action(dir: &Dir, github: &GitHub, given: &[(&str, &str)]) -> Done {
         command.envs([
             ("GITHUB_ACTION_PATH", ROOT),
             ("GITHUB_API_URL", &github.url),
-            ("GITHUB_BASE_REF", "main"),
+            ("GITHUB_BASE_REF", if event["pull_request"].is_null() { "" } else { "main" }),
             ("GITHUB_REPOSITORY", "shop/clusters"),
         ]);
         let files = [
@@ -172,6 +178,62 @@ fn the_action_plans_against_the_merge_base_keeps_one_comment_and_fails_on_the_ga
     assert!(matches!(&github.own_comments()[..], [only] if only.contains("failed") && only.contains("nowhere")));
     run_action(&dir, &github, &[("name", "fleet"), ("working-directory", "examples/fleet")]).ok();
     assert_eq!(github.own_comments().len(), 2);
+}
+
+/// A repository whose branch `change` rolls a pool in its first commit, and in its second does nothing.
+fn with_a_roll() -> Dir {
+    let dir = repository();
+    dir.edit("examples/fleet/prod.yaml", "50Gi", "60Gi");
+    dir.sh(
+        "git checkout -qb change && git commit -qam roll && git branch earlier && git commit -q --allow-empty -m more",
+    )
+    .ok();
+    dir
+}
+
+fn check_out(dir: &Dir, branch: &str) {
+    dir.sh(&format!("rm -rf home/checkout && git clone -q --depth 1 -b {branch} \"file://$PWD\" home/checkout")).ok();
+}
+
+const FLEET: (&str, &str) = ("working-directory", "examples/fleet");
+
+#[test]
+fn the_action_fails_when_the_checkout_is_not_the_change() {
+    let (dir, github) = (with_a_roll(), GitHub::start());
+    for branch in ["main", "earlier"] {
+        check_out(&dir, branch);
+        run_action(&dir, &github, &[FLEET, ("deny", "")]).exits(2);
+        assert!(matches!(&github.own_comments()[..], [only] if only.contains("the checkout is not the change")));
+    }
+    // What GitHub checks out for a pull request is its merge into the base branch.
+    dir.sh("git checkout -qb merged main && git merge -q --no-ff -m merge change").ok();
+    check_out(&dir, "merged");
+    run_action(&dir, &github, &[FLEET]).exits(1);
+    run_on(&json!({"ref": "refs/heads/main"}), &dir, &github, &[FLEET]).exits(2);
+    assert!(dir.read("home/summary").contains("run this action on pull_request or merge_group"));
+}
+
+#[test]
+fn in_a_merge_queue_the_whole_group_is_planned_and_no_comment_is_written() {
+    let (dir, github) = (with_a_roll(), GitHub::start());
+    check_out(&dir, "change");
+    let [head, base] = ["change", "earlier"].map(|branch| dir.sh(&format!("git rev-parse {branch}")).ok().out);
+    let event =
+        json!({"merge_group": {"head_sha": head.trim(), "base_sha": base.trim(), "base_ref": "refs/heads/main"}});
+    run_on(&event, &dir, &github, &[FLEET]).exits(1);
+    assert!(dir.read("home/summary").contains("50Gi → 60Gi") && github.own_comments().is_empty());
+    run_on(&event, &dir, &github, &[FLEET, ("deny", "delete")]).ok();
+}
+
+#[test]
+fn the_action_pulls_charts_unless_told_not_to() {
+    let (dir, github) = (with_a_roll(), GitHub::start());
+    check_out(&dir, "change");
+    dir.program("recorder", "echo \"$*\" > \"$RUNNER_TEMP/asked\"");
+    for (input, pulls) in [(FLEET, 1), (("arguments", "--pull"), 1), (("pull", "false"), 0)] {
+        run_action(&dir, &github, &[("poolctl", "recorder"), input]).ok();
+        assert_eq!(dir.read("home/asked").matches("--pull").count(), pulls, "{input:?}");
+    }
 }
 
 #[test]
