@@ -137,6 +137,18 @@ fn input_past_a_limit_is_refused_under_a_cap_on_memory_and_time() {
 }
 
 #[test]
+fn a_loop_of_slow_functions_is_refused_before_the_first_is_run() {
+    let dir = Dir::new();
+    for call in ["genCA `a` 1", "htpasswd `a` `b`", "genPrivateKey `rsa`", "genSelfSignedCert `a` nil nil 1"] {
+        dir.write(
+            "examples/chart/templates/slow.yaml",
+            format!("{{{{ range 999 }}}}{{{{ $_ := {call} }}}}{{{{ end }}}}"),
+        );
+        capped(&dir, "template lab examples/chart").refuses(&["slow.yaml:1", "would pass the limit"]);
+    }
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short() {
     let dir = Dir::new();
     dir.write(

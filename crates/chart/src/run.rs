@@ -104,7 +104,8 @@ impl Chart {
         let first_rendered = documents.len();
         let namespace = install.namespace;
         let scoped = templates_in_order(&scopes);
-        let run = |emit: &mut dyn FnMut(Printed)| run_templates(&scoped, install, calls, emit);
+        let rehearse = || self.limit_passed(given, install);
+        let run = |emit: &mut dyn FnMut(Printed)| run_templates(&scoped, install, calls, &rehearse, emit);
         for found in
             parallel::pipe(scoped.len() >= MANY_TEMPLATES, run, |printed| output::documents(printed, namespace))?
         {
@@ -120,6 +121,17 @@ impl Chart {
         }
         output::sort(&mut documents[first_rendered..]);
         Ok(documents)
+    }
+
+    /// The limit that a real render would pass. Stand-ins for keys count as many steps as keys, and take no time.
+    fn limit_passed(&self, given: &Node, install: &Install<'_>) -> Option<String> {
+        if install.chance != Chance::Real {
+            return None;
+        }
+        let error =
+            self.render(given, &Install { chance: Chance::Seeded { seed: 0, instant: 0 }, ..*install }).err()?;
+        let (_, limit) = error.0.first()?.message.split_once("the limit of ")?;
+        Some(format!("the chart would pass the limit of {limit}"))
     }
 
     fn check_kube_version(&self, kubernetes: &KubeVersion) -> Result<()> {
@@ -138,7 +150,7 @@ pub fn release_name(template: &str, cluster: &dyn Cluster) -> Result<String> {
     const NAME: &str = "--name-template";
     let file = ParsedFile::parse(Source::new(NAME, template, SourceKind::Flag))?;
     let templates = Templates::new([(NAME.to_owned(), Arc::new(file))]);
-    let mut host = Recorder { cluster, calls: &mut Calls::default(), running: &Cell::new(NAME) };
+    let mut host = Recorder { cluster, calls: &mut Calls::default(), running: &Cell::new(NAME), rehearsal: None };
     encoding::utf8(NAME, Render::new(&templates, &mut host, Chance::Real).run(NAME, Value::Missing)?)
 }
 
@@ -191,11 +203,12 @@ fn run_templates(
     scoped: &[ScopedFile<'_>],
     install: &Install<'_>,
     calls: &mut Calls,
+    rehearse: &dyn Fn() -> Option<String>,
     emit: &mut dyn FnMut(Printed),
 ) -> Result<()> {
     let templates = parse(scoped, install)?;
     let running = Cell::new("");
-    let mut host = Recorder { cluster: install.cluster, calls, running: &running };
+    let mut host = Recorder { cluster: install.cluster, calls, running: &running, rehearsal: Some(rehearse) };
     let mut render = Render::new(&templates, &mut host, install.chance);
     for ScopedFile { name, scope, .. } in scoped.iter().filter(|scoped| !scoped.template.is_partial()) {
         running.set(name);

@@ -123,6 +123,8 @@ pub(super) struct Recorder<'a, 'n> {
     pub calls: &'a mut Calls,
     /// The template that is being rendered.
     pub running: &'a Cell<&'n str>,
+    /// Gives the limit that the render would pass, if any. It is taken when it is first needed.
+    pub rehearsal: Option<&'a dyn Fn() -> Option<String>>,
 }
 
 impl Host for Recorder<'_, '_> {
@@ -144,6 +146,10 @@ impl Host for Recorder<'_, '_> {
             }
         }
         Ok(Map::new().into())
+    }
+
+    fn before_slow_call(&mut self) -> std::result::Result<(), String> {
+        self.rehearsal.take().and_then(|rehearse| rehearse()).map_or(Ok(()), Err)
     }
 
     fn chance(&mut self, function: &'static str, site: &CallSite) {

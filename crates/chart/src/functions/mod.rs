@@ -48,6 +48,8 @@ pub enum Body {
     Pure(fn(&[Value]) -> Outcome),
     /// It may draw random values or read the clock.
     Chance(fn(&mut Dice, &[Value]) -> Outcome),
+    /// As `Chance`, and a real result takes a large part of a second.
+    Slow(fn(&mut Dice, &[Value]) -> Outcome),
     /// It compiles a regular expression.
     Pattern(fn(&mut Patterns, &[Value]) -> Outcome),
     /// `and` or `or`: it evaluates its arguments up to the first with this truth.
@@ -77,6 +79,10 @@ const fn pure(name: &'static str, params: &'static [Param], call: fn(&[Value]) -
 
 const fn drawing(name: &'static str, params: &'static [Param], call: fn(&mut Dice, &[Value]) -> Outcome) -> Function {
     Function::new(name, params, Body::Chance(call))
+}
+
+const fn slow(name: &'static str, params: &'static [Param], call: fn(&mut Dice, &[Value]) -> Outcome) -> Function {
+    Function::new(name, params, Body::Slow(call))
 }
 
 const TABLES: &[&[Function]] = &[

@@ -156,10 +156,13 @@ impl Render<'_> {
             return Ok(given.piped.unwrap_or(last));
         }
         let base = self.push_arguments(frame, signature, dot, given)?;
+        if let Body::Slow(_) = function.body {
+            frame.check(place, self.host.before_slow_call().map_err(Fault::limit))?;
+        }
         let outcome = match (function.body, &self.arguments[base..]) {
             (Body::Pure(call), arguments) => call(arguments),
             (Body::Pattern(call), arguments) => call(&mut self.patterns, arguments),
-            (Body::Chance(call), arguments) => {
+            (Body::Chance(call) | Body::Slow(call), arguments) => {
                 let outcome = call(&mut self.dice, arguments);
                 if self.dice.take_thrown() {
                     let site = frame.site(place);

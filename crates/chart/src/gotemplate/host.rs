@@ -31,6 +31,11 @@ pub trait Host {
     /// The object or list that `query` names, or an empty map.
     fn lookup(&mut self, query: &Query, site: &CallSite) -> Result<Value, String>;
 
+    /// May refuse a render, with the limit that it would pass, before a key or a slow hash is made.
+    fn before_slow_call(&mut self) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Hears of each call of a function whose result differs from one run of Helm to the next.
     fn chance(&mut self, function: &'static str, site: &CallSite);
 }

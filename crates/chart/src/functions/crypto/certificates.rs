@@ -58,8 +58,8 @@ fn pair(certificate: impl Into<Value>, key: impl Into<Value>) -> Value {
 /// `buildCustomCert`. A seeded render may pass its stand-ins, which are not checked.
 pub fn from_parts(dice: &mut Dice, args: &[Value]) -> Outcome {
     let (certificate, key) = (from_base64(args[0].as_bytes())?, from_base64(args[1].as_bytes())?);
+    budget::spend(SLOW_STEPS / 10)?;
     if !dice.is_seeded() {
-        budget::spend(SLOW_STEPS / 10)?;
         Issuer::from_pem(&certificate)?;
         Key::from_pem(&key)?;
     }

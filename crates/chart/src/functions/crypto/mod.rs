@@ -6,32 +6,30 @@ mod passwords;
 
 use certificates::{CertificateKind, generate};
 
-use super::{Function, drawing, pure};
+use super::{Function, drawing, pure, slow};
 use crate::gotemplate::Param::{self, Int, List};
 
 const TEXT: Param = Param::String;
 const AUTHORITY: Param = Param::Named("sprig.certificate");
 
 pub const FUNCTIONS: &[Function] = &[
-    drawing("bcrypt", &[TEXT], |dice, args| Ok(passwords::bcrypt(dice, args[0].as_bytes())?.into())),
-    drawing("htpasswd", &[TEXT, TEXT], passwords::htpasswd),
+    slow("bcrypt", &[TEXT], |dice, args| Ok(passwords::bcrypt(dice, args[0].as_bytes())?.into())),
+    slow("htpasswd", &[TEXT, TEXT], passwords::htpasswd),
     pure("derivePassword", &[Param::Uint32, TEXT, TEXT, TEXT, TEXT], passwords::derive),
     drawing("encryptAES", &[TEXT, TEXT], passwords::encrypt),
     pure("decryptAES", &[TEXT, TEXT], passwords::decrypt),
-    drawing("genPrivateKey", &[TEXT], keys::generate),
-    drawing("buildCustomCert", &[TEXT, TEXT], certificates::from_parts),
-    drawing("genCA", &[TEXT, Int], |dice, args| generate(dice, CertificateKind::Authority, args)),
-    drawing("genCAWithKey", &[TEXT, Int, TEXT], |dice, args| generate(dice, CertificateKind::Authority, args)),
-    drawing("genSelfSignedCert", &[TEXT, List, List, Int], |dice, args| {
+    slow("genPrivateKey", &[TEXT], keys::generate),
+    slow("buildCustomCert", &[TEXT, TEXT], certificates::from_parts),
+    slow("genCA", &[TEXT, Int], |dice, args| generate(dice, CertificateKind::Authority, args)),
+    slow("genCAWithKey", &[TEXT, Int, TEXT], |dice, args| generate(dice, CertificateKind::Authority, args)),
+    slow("genSelfSignedCert", &[TEXT, List, List, Int], |dice, args| generate(dice, CertificateKind::SelfSigned, args)),
+    slow("genSelfSignedCertWithKey", &[TEXT, List, List, Int, TEXT], |dice, args| {
         generate(dice, CertificateKind::SelfSigned, args)
     }),
-    drawing("genSelfSignedCertWithKey", &[TEXT, List, List, Int, TEXT], |dice, args| {
-        generate(dice, CertificateKind::SelfSigned, args)
-    }),
-    drawing("genSignedCert", &[TEXT, List, List, Int, AUTHORITY], |dice, args| {
+    slow("genSignedCert", &[TEXT, List, List, Int, AUTHORITY], |dice, args| {
         generate(dice, CertificateKind::Signed, args)
     }),
-    drawing("genSignedCertWithKey", &[TEXT, List, List, Int, AUTHORITY, TEXT], |dice, args| {
+    slow("genSignedCertWithKey", &[TEXT, List, List, Int, AUTHORITY, TEXT], |dice, args| {
         generate(dice, CertificateKind::Signed, args)
     }),
 ];

@@ -34,7 +34,8 @@ pub fn derive(args: &[Value]) -> Outcome {
     let Some(shapes) = shapes(args[1].as_bytes()) else {
         return Ok([b"cannot find password template ", args[1].as_bytes()].concat().into());
     };
-    budget::spend(4 * SLOW_STEPS)?;
+    // It draws nothing, so it has no quick stand-in.
+    budget::spend(12 * SLOW_STEPS)?;
     let scoped =
         |name: &[u8]| [b"com.lyndir.masterpassword".as_slice(), &(name.len() as u32).to_be_bytes(), name].concat();
     let mut key = [0; 64];
