@@ -129,6 +129,14 @@ fn input_past_a_limit_is_refused_under_a_cap_on_memory_and_time() {
             "{% set s = namespace(a=[1]) %}{% for b in range(60) %}{% set s.a = [s.a, s.a] %}{% endfor %}{{ s.a }}",
             "64 MiB",
         ),
+        ("{% set s = 'x' * 999999 %}{{ ([s] * 99999) ~ '' }}", "64 MiB"),
+        ("{% set s = 'x' * 999999 %}{{ ([s] * 99999) | upper }}", "64 MiB"),
+        ("{% set s = 'x' * 999999 %}{{ ([s] * 99999) in 'y' }}", "64 MiB"),
+        (
+            "{% set s = namespace(a=1, b=1) %}{% for n in range(60) %}{% set s.a = [s.a, s.a] %}\
+             {% set s.b = [s.b, s.b] %}{% endfor %}{{ s.a == s.b }}",
+            "4 seconds",
+        ),
         ("{% include 'health-check.yaml' %}", "recursion limit"),
     ] {
         dir.write("own/health-check.yaml", template);

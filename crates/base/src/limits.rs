@@ -23,6 +23,8 @@ pub const GROUPS: usize = 10_000;
 /// Steps that one render of a `--templates` override may take. 64 bytes of text count as a step, so
 /// this allows 64 MiB.
 pub const TEMPLATE_FUEL: u64 = 1 << 20;
+/// Seconds that such a render may take. Its steps take a small part of that.
+pub const TEMPLATE_SECONDS: u64 = 4;
 /// Bytes in the headers of a request to the page, and in its body.
 pub const REQUEST_BYTES: usize = 512 << 10;
 /// Errors, and warnings, shown in one run; the rest are counted.

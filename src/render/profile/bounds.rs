@@ -9,6 +9,8 @@ use poolctl_base::limits;
 
 /// The bytes of text that minijinja counts as one step.
 const BYTES_A_STEP: u64 = 64;
+/// The bytes that all of the fuel pays for.
+pub const MOST_BYTES: u64 = limits::TEMPLATE_FUEL * BYTES_A_STEP;
 
 pub fn impose(env: &mut Environment<'_>) {
     env.set_fuel(Some(limits::TEMPLATE_FUEL));
@@ -30,8 +32,8 @@ pub fn impose(env: &mut Environment<'_>) {
 
 /// What to say of a template that has run out of fuel.
 pub fn exceeded() -> String {
-    let mebibytes = (limits::TEMPLATE_FUEL * BYTES_A_STEP) >> 20;
-    format!("it passes the limit of {} steps, or of {mebibytes} MiB of text and lists", limits::TEMPLATE_FUEL)
+    let (steps, mebibytes, seconds) = (limits::TEMPLATE_FUEL, MOST_BYTES >> 20, limits::TEMPLATE_SECONDS);
+    format!("it passes the limit of {steps} steps, of {mebibytes} MiB of text and lists, or of {seconds} seconds")
 }
 
 /// Pays for indenting each line of `text` by `width`.

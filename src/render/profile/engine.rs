@@ -13,7 +13,7 @@ use poolctl_base::text;
 use poolctl_base::yaml::{self, go};
 use poolctl_planner::k8s::{self, ObjectKey, Rendered};
 
-use super::bounds;
+use super::{backstop, bounds};
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
@@ -87,8 +87,11 @@ impl Engine {
 
     /// Renders the template `name`, without final line ends.
     pub(super) fn text(&self, name: &str, context: Value) -> Result<String> {
-        let rendered = self.env.get_template(name).and_then(|template| template.render(context));
-        let mut text = rendered.map_err(|error| self.explain(&error))?;
+        let render = || {
+            let rendered = self.env.get_template(name).and_then(|template| template.render(context));
+            rendered.map_err(|error| self.explain(&error))
+        };
+        let mut text = if self.has_overrides() { backstop::watch(render) } else { render() }?;
         text.truncate(text.trim_end_matches('\n').len());
         Ok(text)
     }

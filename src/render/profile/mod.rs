@@ -1,5 +1,6 @@
 //! The built-in profiles: values become a checked model, and templates lay the model out as objects.
 
+mod backstop;
 mod bounds;
 mod built_in;
 pub mod catalog;
