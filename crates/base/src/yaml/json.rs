@@ -7,10 +7,15 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Serialize, Serializer};
 
 use super::{Document, Map, Node, Origin, Value};
+use crate::limits;
 use crate::source::{Mark, Source};
 
 /// Reads `source` as JSON, if it is that. Several objects may follow each other, as kubectl prints them.
 pub fn documents(source: &Arc<Source>) -> Option<Vec<Document>> {
+    // The YAML reader then says which limit it passes.
+    if source.text.len() > limits::MANIFEST_NODES && count_nodes(&source.text) > limits::MANIFEST_NODES {
+        return None;
+    }
     let mut stream = serde_json::Deserializer::from_str(&source.text).into_iter::<Node>();
     let mut documents: Vec<Document> = Vec::new();
     let mut line = 1;
@@ -24,6 +29,21 @@ pub fn documents(source: &Arc<Source>) -> Option<Vec<Document>> {
     }
     documents.last_mut()?.range.end = source.text.len();
     Some(documents)
+}
+
+/// About how many keys and values a JSON text has: each follows a mark that is outside strings.
+fn count_nodes(text: &str) -> usize {
+    let (mut count, mut is_in_string) = (0, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => _ = bytes.next(),
+            b',' | b':' | b'[' | b'{' if !is_in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 /// Says that all of `node` was written at `mark`.
@@ -102,5 +122,13 @@ impl<'de> Visitor<'de> for NodeVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let entries = std::iter::from_fn(|| access.next_entry().transpose());
         entries.collect::<Result<Map, _>>().map(Node::from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn marks_in_strings_are_no_nodes() {
+        assert_eq!(super::count_nodes(r#"{"a,\":": [1, "[\\", 2]}"#), 5);
     }
 }

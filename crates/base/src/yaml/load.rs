@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::events::{Event, FastEvents, SyntaxError};
+use super::events::{Event, Events, FastEvents, SyntaxError};
 use super::{Map, Node, Origin, Value, go, json, scalar};
 use crate::diagnostic::{Diagnostic, Error, Result, Warnings};
 use crate::source::{Mark, Source, SourceKind, Span, char_floor};
@@ -26,6 +26,7 @@ pub fn load(source: &Arc<Source>, warnings: &mut Warnings) -> Result<Vec<Documen
         false => Cow::Owned(format!("{}\n", source.text)),
     };
     let mut loader = Loader::new(source, &text, warnings);
+    loader.count_ahead(&text)?;
     match loader.documents() {
         // JSON allows a few things that YAML does not, such as surrogate pairs.
         Err(error) if loader.broken.is_some() => json::documents(source).filter(|found| found.len() == 1).ok_or(error),
@@ -113,6 +114,28 @@ impl<'a> Loader<'a> {
             events.step().map_err(|error| self.break_off(&error))?;
         }
         Ok(node)
+    }
+
+    /// Refuses a manifest with too many nodes before they fill the memory, as they would by the time that they are counted.
+    fn count_ahead(&mut self, text: &str) -> Result<()> {
+        // Each of these marks starts at most a key, its value and their map.
+        let marks = || text.bytes().filter(|byte| b",:-[{?".contains(byte)).count();
+        if 3 * text.len() < limits::MANIFEST_NODES || 3 * marks() < limits::MANIFEST_NODES {
+            return Ok(());
+        }
+        let mut depth = 0;
+        for (event, mark) in Events::new(text).map_while(std::result::Result::ok) {
+            match event {
+                Event::DocumentStart => {}
+                Event::End => depth -= 1,
+                _ => {
+                    self.count(mark, depth)?;
+                    depth += usize::from(matches!(event, Event::Start { .. }));
+                }
+            }
+        }
+        self.nodes = 0;
+        Ok(())
     }
 
     fn documents(&mut self) -> Result<Vec<Document>> {
