@@ -2,30 +2,33 @@
 
 use std::net::IpAddr;
 
+use p256::ecdsa::signature::Keypair;
 use sha2::{Digest, Sha256};
-use yasna::models::TaggedDerValue;
-use yasna::tags::{TAG_GENERALIZEDTIME, TAG_UTCTIME};
-use yasna::{DERWriter, DERWriterSeq, Tag};
+use x509_cert::attr::AttributeTypeAndValue;
+use x509_cert::builder::profile::BuilderProfile;
+use x509_cert::builder::{self, Builder, CertificateBuilder};
+use x509_cert::der::asn1::{BitString, Ia5String, OctetString, PrintableStringRef};
+use x509_cert::der::oid::db::{rfc4519, rfc5280};
+use x509_cert::der::{self, Any, Decode, Encode, Tag};
+use x509_cert::ext::pkix::name::GeneralName;
+use x509_cert::ext::pkix::{self, KeyUsages};
+use x509_cert::ext::{Extension, ToExtension};
+use x509_cert::name::{Name, RdnSequence};
+use x509_cert::serial_number::SerialNumber;
+use x509_cert::spki::{SubjectPublicKeyInfoOwned, SubjectPublicKeyInfoRef};
+use x509_cert::time::Validity;
+use x509_cert::{Certificate, TbsCertificate};
 
 use super::super::encodings::from_base64;
 use super::super::time::Time;
 use super::super::{Dice, lists};
 use super::SLOW_STEPS;
-use super::keys::{self, Key, members, sequence, write_bits, write_id};
+use super::keys::{self, Key, failure};
 use crate::gotemplate::{Element, Fault, Field, Outcome, Type, Value, budget, format};
 
 static CERTIFICATE: Type = Type::plain("sprig.certificate", Element::Other);
 
 const LABEL: &str = "CERTIFICATE";
-const COMMON_NAME: &[u64] = &[2, 5, 4, 3];
-const SUBJECT_KEY_ID: &[u64] = &[2, 5, 29, 14];
-const KEY_USAGE: &[u64] = &[2, 5, 29, 15];
-const OTHER_NAMES: &[u64] = &[2, 5, 29, 17];
-const BASIC_CONSTRAINTS: &[u64] = &[2, 5, 29, 19];
-const AUTHORITY_KEY_ID: &[u64] = &[2, 5, 29, 35];
-const EXTENDED_KEY_USAGE: &[u64] = &[2, 5, 29, 37];
-const SERVER: &[u64] = &[1, 3, 6, 1, 5, 5, 7, 3, 1];
-const CLIENT: &[u64] = &[1, 3, 6, 1, 5, 5, 7, 3, 2];
 
 /// What a certificate is for, and so who signs it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,17 +41,11 @@ pub enum CertificateKind {
 /// What a new certificate says.
 struct Request {
     role: CertificateKind,
-    common_name: String,
-    addresses: Vec<IpAddr>,
-    host_names: Vec<String>,
+    subject: Name,
+    other_names: Vec<GeneralName>,
     days: i64,
-}
-
-/// What a certificate takes from the one that signs it.
-struct Issuer {
-    name: Vec<u8>,
-    public_key: Vec<u8>,
-    key_id: Option<Vec<u8>>,
+    /// The certificate that signs it, unless it signs itself.
+    issuer: Option<Certificate>,
 }
 
 fn pair(certificate: impl Into<Value>, key: impl Into<Value>) -> Value {
@@ -60,7 +57,7 @@ pub fn from_parts(dice: &mut Dice, args: &[Value]) -> Outcome {
     let (certificate, key) = (from_base64(args[0].as_bytes())?, from_base64(args[1].as_bytes())?);
     budget::spend(SLOW_STEPS / 10)?;
     if !dice.is_seeded() {
-        Issuer::from_pem(&certificate)?;
+        read_certificate(&certificate)?;
         Key::from_pem(&key)?;
     }
     Ok(pair(certificate, key))
@@ -69,7 +66,7 @@ pub fn from_parts(dice: &mut Dice, args: &[Value]) -> Outcome {
 /// The arguments are a name, two lists unless it is an authority, days, and perhaps an authority and a key.
 pub fn generate(dice: &mut Dice, role: CertificateKind, args: &[Value]) -> Outcome {
     budget::spend(SLOW_STEPS)?;
-    let (request, rest) = Request::read(role, args)?;
+    let (mut request, rest) = Request::read(role, args)?;
     let (authority, given_key) =
         if role == CertificateKind::Signed { (rest.first(), rest.get(1)) } else { (None, rest.first()) };
     if dice.is_seeded() {
@@ -82,16 +79,26 @@ pub fn generate(dice: &mut Dice, role: CertificateKind, args: &[Value]) -> Outco
     };
     let certificate = match authority {
         Some(authority) => {
-            let issuer = Issuer::from_pem(authority.field("Cert").as_bytes())?;
+            let issuer = read_certificate(authority.field("Cert").as_bytes())?;
             let signer = Key::from_pem(authority.field("Key").as_bytes())?;
-            if issuer.public_key != yasna::construct_der(|writer| signer.write_public(writer)) {
+            if *issuer.tbs_certificate().subject_public_key_info() != public_half(&signer)? {
                 return Err("the authority's key does not belong to its certificate".into());
             }
-            request.sign(dice, &key, Some(&issuer), &signer)?
+            request.issuer = Some(issuer);
+            request.sign(dice, &key, &signer)?
         }
-        None => request.sign(dice, &key, None, &key)?,
+        None => request.sign(dice, &key, &key)?,
     };
-    Ok(pair(keys::to_pem(LABEL, &certificate), key.to_pem()))
+    Ok(pair(keys::to_pem(LABEL, &certificate), key.to_pem()?))
+}
+
+fn read_certificate(text: &[u8]) -> Result<Certificate, Fault> {
+    let certificate = keys::from_pem(text).and_then(|(_, bytes)| Certificate::from_der(&bytes).ok());
+    certificate.ok_or_else(|| "the certificate cannot be read".into())
+}
+
+fn public_half(key: &Key) -> Result<SubjectPublicKeyInfoOwned, Fault> {
+    SubjectPublicKeyInfoOwned::from_key(&key.verifying_key()).map_err(failure)
 }
 
 fn strings(list: &Value) -> Result<Vec<String>, Fault> {
@@ -107,158 +114,90 @@ fn strings(list: &Value) -> Result<Vec<String>, Fault> {
 impl Request {
     /// Also returns the arguments after the days.
     fn read(role: CertificateKind, args: &[Value]) -> Result<(Self, &[Value]), Fault> {
-        let common_name = str::from_utf8(args[0].as_bytes()).map_err(|_| "the name is not UTF-8")?.to_owned();
-        let days_at = if role == CertificateKind::Authority { 1 } else { 3 };
-        let mut request =
-            Self { role, common_name, addresses: Vec::new(), host_names: Vec::new(), days: args[days_at].int() };
+        let common_name = str::from_utf8(args[0].as_bytes()).map_err(|_| "the name is not UTF-8")?;
+        let mut other_names = Vec::new();
+        let mut days_at = 1;
         if role != CertificateKind::Authority {
-            for address in strings(&args[1])? {
-                request
-                    .addresses
-                    .push(address.parse::<IpAddr>().map_err(|_| "an IP address is invalid")?.to_canonical());
+            days_at = 3;
+            for name in strings(&args[2])? {
+                other_names.push(GeneralName::DnsName(Ia5String::new(&name).map_err(failure)?));
             }
-            request.host_names = strings(&args[2])?;
+            for address in strings(&args[1])? {
+                let address: IpAddr = address.parse().map_err(|_| "an IP address is invalid")?;
+                other_names.push(address.to_canonical().into());
+            }
         }
-        Ok((request, &args[days_at + 1..]))
+        let subject = subject(common_name).map_err(failure)?;
+        Ok((Self { role, subject, other_names, days: args[days_at].int(), issuer: None }, &args[days_at + 1..]))
     }
 
-    fn sign(&self, dice: &mut Dice, key: &Key, issuer: Option<&Issuer>, signer: &Key) -> Result<Vec<u8>, Fault> {
-        let serial: [u8; 16] = dice.bytes()?;
+    fn sign(self, dice: &mut Dice, key: &Key, signer: &Key) -> Result<Vec<u8>, Fault> {
+        let serial = SerialNumber::new(&dice.bytes::<16>()?).map_err(failure)?;
         let start = dice.now();
         let end = start.clone().plus(self.days.wrapping_mul(86_400_000_000_000).into());
-        let validity = [time(&start)?, time(&end)?];
-        let subject = self.subject();
-        let body = sequence(|members| {
-            // Version 3.
-            members.next().write_tagged(Tag::context(0), |writer| writer.write_u8(2));
-            members.next().write_bigint_bytes(&serial, true);
-            signer.write_signature_algorithm(members.next());
-            members.next().write_der(issuer.map_or(&subject, |issuer| &issuer.name));
-            members.next().write_sequence(|times| validity.iter().for_each(|time| times.next().write_tagged_der(time)));
-            members.next().write_der(&subject);
-            key.write_public(members.next());
-            members.next().write_tagged(Tag::context(3), |writer| {
-                writer.write_sequence(|list| self.extensions(list, key, issuer))
-            });
-        });
-        let signature = signer.sign(dice, &body)?;
-        Ok(sequence(|members| {
-            members.next().write_der(&body);
-            signer.write_signature_algorithm(members.next());
-            write_bits(members.next(), &signature);
-        }))
-    }
-
-    fn subject(&self) -> Vec<u8> {
-        let name = &self.common_name;
-        let attribute = sequence(|members| {
-            write_id(members.next(), COMMON_NAME);
-            if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" '()+,-./:=?".contains(&byte)) {
-                members.next().write_printable_string(name);
-            } else {
-                members.next().write_utf8_string(name);
-            }
-        });
-        sequence(|members| {
-            if !name.is_empty() {
-                members.next().write_set(|set| set.next().write_der(&attribute));
-            }
-        })
-    }
-
-    fn extensions(&self, list: &mut DERWriterSeq, key: &Key, issuer: Option<&Issuer>) {
-        let mut add = |id: &[u64], is_critical: bool, contents: Vec<u8>| {
-            list.next().write_sequence(|members| {
-                write_id(members.next(), id);
-                if is_critical {
-                    members.next().write_bool(true);
-                }
-                members.next().write_bytes(&contents);
-            });
-        };
-        let is_authority = self.role == CertificateKind::Authority;
-        // Signatures and key encipherment, and for an authority certificates too.
-        let (usage, bits) = if is_authority { (0b1010_0100, 6) } else { (0b1010_0000, 3) };
-        add(KEY_USAGE, true, yasna::construct_der(|writer| writer.write_bitvec_bytes(&[usage], bits)));
-        add(
-            EXTENDED_KEY_USAGE,
-            false,
-            sequence(|uses| [SERVER, CLIENT].iter().for_each(|id| write_id(uses.next(), id))),
-        );
-        if is_authority {
-            add(BASIC_CONSTRAINTS, true, sequence(|members| members.next().write_bool(true)));
-            add(
-                SUBJECT_KEY_ID,
-                false,
-                yasna::construct_der(|writer| writer.write_bytes(&Sha256::digest(key.public())[..20])),
-            );
-        } else {
-            add(BASIC_CONSTRAINTS, true, sequence(|_| ()));
-        }
-        if let Some(id) = issuer.and_then(|issuer| issuer.key_id.as_ref()) {
-            add(AUTHORITY_KEY_ID, false, sequence(|members| write_tagged(members.next(), 0, id)));
-        }
-        if !self.host_names.is_empty() || !self.addresses.is_empty() {
-            add(OTHER_NAMES, self.common_name.is_empty(), sequence(|names| self.other_names(names)));
-        }
-    }
-
-    fn other_names(&self, names: &mut DERWriterSeq) {
-        for name in &self.host_names {
-            write_tagged(names.next(), 2, name.as_bytes());
-        }
-        for address in &self.addresses {
-            match address {
-                IpAddr::V4(address) => write_tagged(names.next(), 7, &address.octets()),
-                IpAddr::V6(address) => write_tagged(names.next(), 7, &address.octets()),
-            }
-        }
+        let validity = Validity::new(time(&start)?, time(&end)?);
+        let mut builder = CertificateBuilder::new(self, serial, validity, public_half(key)?).map_err(failure)?;
+        let signature = signer.sign(dice, &builder.finalize(signer).map_err(failure)?)?;
+        let signature = BitString::from_bytes(&signature).map_err(failure)?;
+        builder.assemble(signature, signer).map_err(failure)?.to_der().map_err(failure)
     }
 }
 
-fn write_tagged(writer: DERWriter, tag: u64, bytes: &[u8]) {
-    writer.write_tagged_implicit(Tag::context(tag), |writer| writer.write_bytes(bytes));
-}
-
-/// Years from 1950 to 2049 are written with two digits.
-fn time(time: &Time) -> Result<TaggedDerValue, Fault> {
-    let text = time.format(b"20060102150405Z")?;
-    Ok(if (b"1950".as_slice()..b"2050").contains(&&text[..4]) {
-        TaggedDerValue::from_tag_and_bytes(TAG_UTCTIME, text[2..].to_vec())
-    } else {
-        TaggedDerValue::from_tag_and_bytes(TAG_GENERALIZEDTIME, text)
-    })
-}
-
-impl Issuer {
-    fn from_pem(text: &[u8]) -> Result<Self, Fault> {
-        keys::from_pem(text)
-            .and_then(|(_, bytes)| Self::read(&bytes))
-            .ok_or_else(|| "the certificate cannot be read".into())
+impl BuilderProfile for Request {
+    fn get_subject(&self) -> Name {
+        self.subject.clone()
     }
 
-    fn read(certificate: &[u8]) -> Option<Self> {
-        let body = members(members(certificate).ok()?.first()?).ok()?;
-        // A certificate of version 1 does not state its version.
-        let fields = &body[usize::from(body.first()?.starts_with(&[0xa0]))..];
-        let [_serial, _algorithm, _issuer, _validity, name, public_key, optional @ ..] = fields else { return None };
-        Some(Self {
-            name: name.clone(),
-            public_key: public_key.clone(),
-            key_id: optional.last().and_then(|last| key_id(last)),
-        })
+    fn get_issuer(&self, subject: &Name) -> Name {
+        self.issuer.as_ref().map_or(subject, |issuer| issuer.tbs_certificate().subject()).clone()
+    }
+
+    /// In Go's order.
+    fn build_extensions(
+        &self,
+        key: SubjectPublicKeyInfoRef<'_>,
+        _: SubjectPublicKeyInfoRef<'_>,
+        _: &TbsCertificate,
+    ) -> builder::Result<Vec<Extension>> {
+        let (subject, ca) = (&self.subject, self.role == CertificateKind::Authority);
+        let mut usage = KeyUsages::DigitalSignature | KeyUsages::KeyEncipherment;
+        if ca {
+            usage |= KeyUsages::KeyCertSign;
+        }
+        let purposes = vec![rfc5280::ID_KP_SERVER_AUTH, rfc5280::ID_KP_CLIENT_AUTH];
+        let mut extensions = vec![
+            pkix::KeyUsage(usage).to_extension(subject, &[])?,
+            pkix::ExtendedKeyUsage(purposes).to_extension(subject, &[])?,
+            (true, &pkix::BasicConstraints { ca, path_len_constraint: None }).to_extension(subject, &[])?,
+        ];
+        if ca {
+            let id = OctetString::new(&Sha256::digest(key.subject_public_key.raw_bytes())[..20])?;
+            extensions.push(pkix::SubjectKeyIdentifier(id).to_extension(subject, &[])?);
+        }
+        if let Some(issuer) = &self.issuer
+            && let Some((_, pkix::SubjectKeyIdentifier(id))) = issuer.tbs_certificate().get_extension()?
+        {
+            let id = pkix::AuthorityKeyIdentifier { key_identifier: Some(id), ..Default::default() };
+            extensions.push(id.to_extension(subject, &[])?);
+        }
+        if !self.other_names.is_empty() {
+            extensions.push(pkix::SubjectAltName(self.other_names.clone()).to_extension(subject, &[])?);
+        }
+        Ok(extensions)
     }
 }
 
-fn key_id(extensions: &[u8]) -> Option<Vec<u8>> {
-    let list =
-        yasna::parse_der(extensions, |reader| reader.read_tagged(Tag::context(3), |reader| reader.read_der())).ok()?;
-    let wanted = yasna::construct_der(|writer| write_id(writer, SUBJECT_KEY_ID));
-    let found = members(&list)
-        .ok()?
-        .iter()
-        .filter_map(|extension| members(extension).ok())
-        .find(|parts| parts.first() == Some(&wanted))?;
-    let unwrap = |bytes: &[u8]| yasna::parse_der(bytes, |reader| reader.read_bytes()).ok();
-    unwrap(&unwrap(found.last()?)?)
+/// Go writes a name as a printable string where it can.
+fn subject(common_name: &str) -> der::Result<Name> {
+    let mut parts = RdnSequence::default();
+    if !common_name.is_empty() {
+        let tag = if PrintableStringRef::new(common_name).is_ok() { Tag::PrintableString } else { Tag::Utf8String };
+        let value = Any::new(tag, common_name.as_bytes())?;
+        parts.push(vec![AttributeTypeAndValue { oid: rfc4519::COMMON_NAME, value }].try_into()?);
+    }
+    Ok(Name::hazmat_from_rdn_sequence(parts))
+}
+
+fn time(time: &Time) -> Result<x509_cert::time::Time, Fault> {
+    String::from_utf8_lossy(&time.format(b"2006-01-02T15:04:05Z")?).parse().map_err(failure)
 }
