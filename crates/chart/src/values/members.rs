@@ -87,17 +87,15 @@ impl<'a> Member<'a> {
 
     /// A subchart that no entry asks for, by name and version, stays under its own name and comes first.
     fn apply_aliases(&mut self, count: &mut usize) -> Result<()> {
-        let fits = |chart: &Chart, wanted: &Dependency| {
-            chart.name() == wanted.name && satisfies(chart.version(), &wanted.version)
-        };
         *count -= self.size();
         self.children.retain(|child| !self.dependencies.iter().any(|wanted| fits(child.chart, wanted)));
         *count += self.size();
         for wanted in &self.dependencies {
             if let Some(chart) = self.chart.subcharts.iter().find(|chart| fits(chart, wanted)) {
                 let is_again = self.children.iter().any(|child| std::ptr::eq(child.chart, chart));
-                if is_again && is_rewritten(chart) && reads::helm() == HelmVersion::V3_19 {
-                    let problem = "poolctl cannot reproduce Helm 3's output for a subchart that is used twice, with aliases or imports";
+                if is_again && !can_be_shared(chart) && reads::helm() == HelmVersion::V3_19 {
+                    let problem =
+                        "poolctl cannot reproduce Helm 3's output for a subchart that is used twice and has its own";
                     return Err(wanted.error(problem.to_owned()).into());
                 }
                 self.children.push(Self::new(chart, wanted.known_as(), count)?);
@@ -138,10 +136,18 @@ impl<'a> Member<'a> {
     }
 }
 
-/// Helm 3 rewrites aliases and imports where they stand, so a second use of the chart no longer finds them.
-fn is_rewritten(chart: &Chart) -> bool {
-    let has_either = |entry: &Dependency| !entry.alias.is_empty() || !entry.imports.is_empty();
-    chart.metadata.dependencies().iter().any(has_either) || chart.subcharts.iter().any(is_rewritten)
+fn fits(chart: &Chart, wanted: &Dependency) -> bool {
+    chart.name() == wanted.name && satisfies(chart.version(), &wanted.version)
+}
+
+/// Whether two uses of a chart keep apart in Helm 3, which lets them share its subcharts and rewrites its dependencies.
+fn can_be_shared(chart: &Chart) -> bool {
+    let entries = chart.metadata.dependencies();
+    let is_plain =
+        |entry: &Dependency| entry.alias.is_empty() && entry.imports.is_empty() && entry.condition.is_empty();
+    let is_listed_leaf =
+        |subchart: &Chart| subchart.subcharts.is_empty() && entries.iter().any(|entry| fits(subchart, entry));
+    entries.iter().all(is_plain) && chart.subcharts.iter().all(is_listed_leaf)
 }
 
 /// The first condition that is a boolean decides. Failing that, one true tag enables, and else one false tag disables.
