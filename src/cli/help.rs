@@ -12,7 +12,7 @@ const JOBS: [(&str, &[&str]); 5] = [
     ("Render", &["template", "generate", "values"]),
     ("Look at running clusters", &["status", "serve", "state", "import"]),
     ("Change pools", &["groups", "nodes", "split", "adopt"]),
-    ("Set up", &["profiles", "schema", "completions", "man", "helm-plugins"]),
+    ("Set up", &["init", "profiles", "schema", "completions", "man", "helm-plugins"]),
 ];
 
 /// The whole command line. clap has no headings for commands, so the list is written here.

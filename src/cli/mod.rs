@@ -16,8 +16,8 @@ use std::process::ExitCode;
 
 use clap::{FromArgMatches, Parser, Subcommand};
 use commands::{
-    adopt, approve, generate, groups, guard, import, info, nodes, parity, plan, plugins, post_render, serve, split,
-    state, status, template, values,
+    adopt, approve, generate, groups, guard, import, info, init, nodes, parity, plan, plugins, post_render, serve,
+    split, state, status, template, values,
 };
 use ui::{Outcome, Ui};
 
@@ -57,6 +57,7 @@ enum Command {
     Serve(serve::Args),
     State(state::Args),
     Import(import::Args),
+    Init(init::Args),
     Profiles(info::Profiles),
     Schema(info::Schema),
     Completions(info::Completions),
@@ -108,6 +109,7 @@ fn dispatch(command: Command, ui: &mut Ui, server: serve::Server) -> anyhow::Res
         Command::Serve(args) => serve::run(&args, ui, server),
         Command::State(args) => state::run(&args, ui),
         Command::Import(args) => import::run(&args, ui),
+        Command::Init(args) => init::run(&args, ui),
         Command::Profiles(args) => args.run(),
         Command::Schema(args) => args.run(),
         Command::Completions(args) => args.run(),

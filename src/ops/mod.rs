@@ -9,6 +9,7 @@ pub mod generate;
 pub mod groups;
 pub mod guard;
 pub mod import;
+pub mod init;
 pub mod input;
 pub mod nodes;
 pub mod overview;

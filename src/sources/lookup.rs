@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use poolctl_base::diagnostic::Result;
-use poolctl_planner::k8s::{GroupKind, Object, ObjectKey};
+use poolctl_planner::k8s::{GroupKind, Object, ObjectKey, Objects};
 
 use super::kubectl;
 use super::live::StateSource;
@@ -60,6 +60,10 @@ impl PerContext {
 }
 
 impl Lookup {
+    pub fn saved(&self) -> Result<&Objects> {
+        self.source.saved()
+    }
+
     /// A cluster that won't say, as RBAC may well forbid it, leaves the object unseen.
     pub fn find(&self, kind: GroupKind<'_>, namespace: &str, name: &str) -> Result<Answer> {
         let saved = self.source.saved()?.find(kind, namespace, name).cloned();

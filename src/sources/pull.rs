@@ -35,6 +35,10 @@ fn digest(version: &str) -> Option<&str> {
     version.rsplit('@').next().filter(|digest| digest.starts_with("sha256:"))
 }
 
+pub fn is_cached(path: &Path) -> bool {
+    cache().is_ok_and(|cache| path.starts_with(cache))
+}
+
 fn cache() -> Result<PathBuf> {
     let homeless = |_| Diagnostic::error("there is no folder to keep charts in").help("set HOME");
     Ok(etcetera::choose_base_strategy().map_err(homeless)?.cache_dir().join("poolctl").join("charts"))

@@ -13,7 +13,7 @@ fn sh_blocks_run_and_print_what_the_page_shows() {
 fn help_examples_that_need_no_cluster_run() {
     let page = std::fs::read_to_string(format!("{ROOT}/docs/commands.md")).unwrap();
     let needs_more = |line: &&str| {
-        ["poolctl state", "poolctl adopt", "poolctl nodes", "poolctl import", "poolctl serve"]
+        ["poolctl init", "poolctl state", "poolctl adopt", "poolctl nodes", "poolctl import", "poolctl serve"]
             .iter()
             .any(|start| line.starts_with(start))
             || *line == "poolctl helm-plugins"

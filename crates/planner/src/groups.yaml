@@ -109,3 +109,11 @@
 - cozystack.io/WorkloadMonitor
 - dashboard.cozystack.io
 - instancetype.kubevirt.io
+
+# What k0rdent's and Giant Swarm's releases refer to, and k0rdent's add-ons for workload clusters.
+- application.giantswarm.io/Catalog
+- k0rdent.mirantis.com/ClusterTemplate
+- k0rdent.mirantis.com/ClusterTemplateChain
+- k0rdent.mirantis.com/Credential
+- k0rdent.mirantis.com/ServiceTemplate
+- k0rdent.mirantis.com/ServiceTemplateChain

@@ -7,6 +7,7 @@ pub mod groups;
 pub mod guard;
 pub mod import;
 pub mod info;
+pub mod init;
 pub mod nodes;
 pub mod parity;
 pub mod plan;

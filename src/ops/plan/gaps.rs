@@ -118,7 +118,7 @@ fn fails_alike(rendering: &Rendering, other: &ByRelease<'_>) -> bool {
 
 /// The releases of the `other` side that `declared` would have on its `own` side, if it could be seen.
 fn hidden_by<'a>(declared: &Declared, own: &ByRelease<'_>, other: &ByRelease<'a>) -> Vec<&'a Rendering> {
-    if declared.error().is_none() && !(declared.is_helm_release() && matches!(declared.content, Content::Unread)) {
+    if declared.error().is_none() && !matches!(declared.content, Content::Unread) {
         return Vec::new();
     }
     let is_named = !declared.release.id.name.is_empty();

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::gitops::ChartSources;
+use super::pull;
 use folder::{Tree, WorkingTree};
 pub use lookups::Lookups;
 use poolctl_base::diagnostic::Result;
@@ -52,7 +53,9 @@ impl Charts {
         let complete = |files: &mut Vec<ChartFile>| {
             if with_dependencies { dependencies::build(disk, path, files, &self.sources) } else { Ok(()) }
         };
-        let read = || folder::read(tree(disk), path, &disk.name(path), complete).map(Arc::new);
+        // Where the cache keeps a chart means nothing to a reader.
+        let location = if pull::is_cached(path) { "(pulled)".to_owned() } else { disk.name(path) };
+        let read = || folder::read(tree(disk), path, &location, complete).map(Arc::new);
         // The lock is held while reading, so that the others wait and don't read the chart too.
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.entry((disk::normal(path), with_dependencies)).or_insert_with(read).clone()

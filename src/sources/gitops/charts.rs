@@ -135,7 +135,11 @@ impl ChartSources {
                 return Ok(Choice::Files { files: files(path), is_exact: true });
             }
             if let Some(path) = self.on_disk.get(name) {
-                return Ok(Choice::Files { files: files(path), is_exact: false });
+                // A name that comes with no version and no source says all that there is to say.
+                return Ok(Choice::Files {
+                    files: files(path),
+                    is_exact: chart.version.is_empty() && chart.source.is_null(),
+                });
             }
         }
         let is_for_profile =

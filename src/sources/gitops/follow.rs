@@ -51,6 +51,8 @@ pub(super) enum Way {
     Kustomize(Node, Ignored),
     /// These files, as Argo CD reads them.
     Files(Vec<PathBuf>),
+    /// A set has made them already.
+    Made(Vec<Node>),
 }
 
 pub(super) fn all(reader: &Reader, given: Vec<Document>, folders: &[PathBuf]) -> Result<Followed> {
@@ -83,7 +85,8 @@ pub(super) fn all(reader: &Reader, given: Vec<Document>, folders: &[PathBuf]) ->
             return Ok(followed);
         }
         // A folder that we were pointed at was built without knowing what applies it. Now that is known.
-        for trail in applied.iter().map(|folder| &folder.declared.trail).filter(|trail| trail.len() == 2) {
+        let of_files = applied.iter().filter(|folder| !matches!(folder.way, Way::Made(_)));
+        for trail in of_files.map(|folder| &folder.declared.trail).filter(|trail| trail.len() == 2) {
             let is_replaced = |other: &[PathBuf]| other.len() == 1 && other.last() == trail.last();
             if folders.iter().any(|folder| Some(folder) == trail.last()) {
                 followed.documents.retain(|document| !is_replaced(&document.folders));
@@ -153,6 +156,7 @@ impl Folder {
                 self.declared.inputs = Some(reader.disk.digest(&*files)?);
                 directory::objects(files, &reader.disk)?
             }
+            Way::Made(nodes) => std::mem::take(nodes),
         };
         let document = |mut node: Node| {
             if !self.namespace.is_empty() && node.at("metadata.namespace").is_null() {
@@ -196,7 +200,9 @@ fn next(
         let is_here = |source: &Node| {
             support.find(GroupKind::new("", source.get("kind").text()), document.namespace(), source.get("name").text())
         };
-        document.spec().at("postBuild.substituteFrom").items().iter().all(|source| is_here(source).is_some())
+        // So does a set, whose generator may read Secrets.
+        document.kind() != APPLICATION_SET
+            && document.spec().at("postBuild.substituteFrom").items().iter().all(|source| is_here(source).is_some())
     };
     // One that applies a folder that we started from may patch the others.
     let applies_start = |document: &&Document| {

@@ -6,10 +6,10 @@ use poolctl_base::yaml::{Node, Value};
 
 use super::charts::{ChartReference, Choice};
 use super::document::{self, Document};
-use super::kinds::{APPLICATION, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
+use super::kinds::{APP, APPLICATION, CLUSTER_DEPLOYMENT, HELM_RELEASE, KUBERNETES, KUBERNETES_NODES};
 use super::support::Held;
 use super::values_from::PLATFORM_SECRET;
-use super::{Context, Outcome, application, helm_release, support};
+use super::{Context, Outcome, application, helm_release, operators, support};
 use crate::render::profile::Chart;
 use crate::sources::embedded;
 use crate::sources::inventory::{Content, Declared};
@@ -26,6 +26,8 @@ pub(super) fn read(document: &Document, context: &Context<'_>, warnings: &mut Wa
         KUBERNETES | KUBERNETES_NODES => Ok(vec![cozystack(document, context, warnings)?]),
         HELM_RELEASE => Ok(Vec::from_iter(helm_release::read(document, context, warnings)?)),
         APPLICATION => application::read(document, context),
+        CLUSTER_DEPLOYMENT => Ok(Vec::from_iter(operators::cluster_deployment(document, context)?)),
+        APP => Ok(Vec::from_iter(operators::app(document, context)?)),
         _ => Ok(Vec::new()),
     }
 }

@@ -1,6 +1,6 @@
 //! The objects that a release refers to: in the same input, or else in the cluster's state.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::encoding::from_base64;
@@ -56,6 +56,19 @@ impl<'a> Support<'a> {
     /// An object of the input. One that names no namespace is taken to be in the one asked for.
     pub fn find(&self, kind: GroupKind<'_>, namespace: &str, name: &str) -> Option<&'a Document> {
         [namespace, ""].into_iter().find_map(|namespace| self.documents.get(&kind.key(namespace, name)).copied())
+    }
+
+    /// The objects of the input, and then those of saved state, that have a label.
+    pub fn labelled(&self, kind: GroupKind<'_>, namespace: &str, label: &str, value: &str) -> Result<Vec<Node>> {
+        let mut found = BTreeMap::new();
+        let saved = self.lookup.saved()?.iter().map(|object| (object.key_in(""), object.data()));
+        for (key, node) in saved.chain(self.documents.iter().map(|(key, document)| (key.clone(), &document.node))) {
+            let is_near = key.group_kind() == kind && [namespace, ""].contains(&key.namespace.as_str());
+            if is_near && node.at("metadata.labels").get(label).text() == value {
+                found.insert(key.name, node.clone());
+            }
+        }
+        Ok(found.into_values().collect())
     }
 
     /// The source of Flux that `reference` in a resource of `namespace` names.

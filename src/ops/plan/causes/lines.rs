@@ -72,7 +72,7 @@ fn without_each_edit(old: &ChartRender, new: Charted<'_>) -> Vec<(Span, Objects)
     trials
 }
 
-fn differs(render: &ChartRender, trial: &Objects, change: &Finding) -> bool {
+pub fn differs(render: &ChartRender, trial: &Objects, change: &Finding) -> bool {
     let value = |objects| charts::find(objects, &change.object).map(|object| change.field.get(object.data()));
     value(&render.objects) != value(trial)
 }

@@ -1,5 +1,6 @@
 //! The causes step: the values and the lines of a chart behind each row, one release at a time.
 
+mod defaults;
 mod experiment;
 mod infer;
 mod keys;
@@ -72,10 +73,24 @@ pub fn add(rows: &mut [PlanRow], sides: &Change<Side<'_>>, state: &State) {
                 replanner.experiment(old, new, &mut rows, budget);
                 if let Some(chart) = new.chart {
                     rows.iter_mut().for_each(|row| chance::explain(row, chart.render));
+                    if let Some(old) = sides.old.chart_like(new) {
+                        defaults::name(&mut rows, old.render, chart);
+                    }
                     lines::locate(&mut rows, sides.old.chart_like(new), chart);
                 }
             }
-            (Some(old), None) => name_declarations(old, Action::Delete, &mut rows),
+            (Some(old), None) => {
+                name_declarations(old, Action::Delete, &mut rows);
+                // A chart can drop a pool that its values still declare.
+                if let Some(new) =
+                    sides.new.recipes.iter().find(|new| {
+                        new.chart.is_some() && (&new.namespace, &new.release) == (&old.namespace, &old.release)
+                    })
+                {
+                    let values = new.renderer.complete(new.given);
+                    rows.iter_mut().for_each(|row| row.causes.retain(|cause| cause.path.get(&values).is_null()));
+                }
+            }
             (None, None) => {}
         }
     });

@@ -1,46 +1,23 @@
-//! ApplicationSets and ResourceSets, which make their resources in the cluster.
+//! The files that a resource could read, where poolctl cannot work out which it does.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use poolctl_base::diagnostic::Result;
-use poolctl_base::text;
 use poolctl_base::yaml::Node;
 use regex_lite::Regex;
 
-use super::step::{Step, list_as_unrelated};
-use super::{Reader, support};
 use crate::sources::charts::dependencies;
 use crate::sources::disk;
+use crate::sources::gitops::Reader;
 use crate::sources::ignore::Ignored;
 use crate::sources::kustomize::{self, Build};
-use crate::values::Unresolved;
-
-impl Step<'_> {
-    pub fn set(&mut self) -> Result<()> {
-        let files = self.reader.files_named_in(self.document.spec())?;
-        let unread = self.unread_set(&files)?;
-        self.give_up(unread);
-        Ok(())
-    }
-
-    /// What a set makes, as far as that rests on itself and on `files`.
-    fn unread_set(&self, files: &BTreeSet<PathBuf>) -> Result<Unresolved> {
-        let name = self.document.node.at("metadata.name");
-        let what = format!("what the {} {} makes", self.document.kind().kind, text::brief(name.text()));
-        let fingerprint = support::fingerprint(self.document.spec()) + &self.reader.disk.digest(files)?;
-        let file =
-            name.span().map(|span| self.reader.disk.path_named(&span.source.name).to_owned()).unwrap_or_default();
-        let help = format!("save the resources that it makes, and plan those; {}", list_as_unrelated(&file));
-        Ok(Unresolved::new(what, fingerprint).at(name).help(help))
-    }
-}
 
 impl Reader {
     /// Every file that a deployer could read for `path`: those under it, with its kustomizations' bases and its charts'
     /// dependencies.
-    pub(super) fn inputs_at(&self, path: &Path) -> Result<BTreeSet<PathBuf>> {
+    pub fn inputs_at(&self, path: &Path) -> Result<BTreeSet<PathBuf>> {
         let mut files: BTreeSet<PathBuf> = self.disk.files_at(path)?.iter().map(|file| disk::normal(file)).collect();
         for file in files.clone() {
             let folder = file.parent().unwrap_or(Path::new(""));
@@ -58,7 +35,7 @@ impl Reader {
     }
 
     /// Every file that the paths in `spec` could lead to, whatever is put in place of their placeholders.
-    fn files_named_in(&self, spec: &Node) -> Result<BTreeSet<PathBuf>> {
+    pub(super) fn files_named_in(&self, spec: &Node) -> Result<BTreeSet<PathBuf>> {
         let mut patterns = Vec::new();
         spec.clone().walk_mut(&mut |node| patterns.extend(paths_in(node)));
         let mut files = BTreeSet::new();
