@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::k8s::{CLUSTER_API, GroupKind};
-use crate::{eks_anywhere, facts};
+use crate::{eks_anywhere, facts, rancher};
 
 /// What is known of the objects of a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub fn standing(kind: GroupKind<'_>) -> Standing {
 pub fn is_planned(group: &str) -> bool {
     let is_of_cluster_api =
         group.strip_suffix(CLUSTER_API).is_some_and(|start| start.is_empty() || start.ends_with('.'));
-    is_of_cluster_api || group == eks_anywhere::GROUP
+    is_of_cluster_api || [eks_anywhere::GROUP, rancher::CLUSTER.group, rancher::CONFIGS].contains(&group)
 }
 
 #[cfg(test)]

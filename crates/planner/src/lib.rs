@@ -20,6 +20,7 @@ mod owner;
 pub mod plan;
 pub mod providers;
 mod pruner;
+mod rancher;
 mod reach;
 mod release;
 pub mod saved;

@@ -148,13 +148,14 @@ impl Snapshot {
     }
 }
 
-/// Every machine owner that `objects` give a row, those of topologies and of EKS Anywhere too.
+/// Every machine owner that `objects` give a row, those of topologies, EKS Anywhere and Rancher too.
 pub fn owner_ids(objects: &Objects, usual_namespace: &str) -> BTreeSet<OwnerId> {
     let mut ids: BTreeSet<OwnerId> = owners(objects, usual_namespace).into_keys().collect();
     for cluster in objects.iter().filter(|object| object.is(CLUSTER)) {
         ids.extend(topology::owner_ids(cluster, objects, usual_namespace));
     }
     ids.extend(eks_anywhere::groups(objects).into_keys());
+    ids.extend(crate::rancher::pools(objects, usual_namespace).into_keys());
     ids
 }
 

@@ -20,6 +20,7 @@ struct Blow<'a> {
 fn carries_machines(object: &Object) -> bool {
     let is_cluster_file = object.group == crate::eks_anywhere::GROUP && object.kind == CLUSTER.kind;
     is_cluster_file
+        || object.is(crate::rancher::CLUSTER)
         || object.is(NAMESPACE)
         || object.is(DEFINITION)
         || (facts::bears_on_machines(object) && !object.kind.ends_with("Template"))

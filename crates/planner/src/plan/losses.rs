@@ -142,7 +142,7 @@ impl Comparison<'_> {
         found
     }
 
-    fn removal(&self, object: &Object, deleted: Note) -> Findings {
+    pub fn removal(&self, object: &Object, deleted: Note) -> Findings {
         let mut found = Findings::default();
         match self.fate(object) {
             Fate::Deleted(wrong_mark) => {

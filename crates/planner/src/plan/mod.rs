@@ -38,7 +38,7 @@ pub use scaling::{Scaling, count};
 pub use surge::{Basis, Surge};
 pub use topology::templates_of_class;
 
-use super::{Action, MachineOwner, OwnerId, Owners, Snapshot, eks_anywhere};
+use super::{Action, MachineOwner, OwnerId, Owners, Snapshot, eks_anywhere, rancher};
 use crate::family::Families;
 use crate::health_checks::HealthChecks;
 use crate::k8s::Object;
@@ -123,6 +123,7 @@ impl<'a> Planner<'a> {
         comparison.add_losses(&mut rows);
         comparison.add_lost_unattached(&mut rows);
         rows.extend(eks_anywhere::plan(self.old, new));
+        rows.extend(rancher::plan(self.old, new, |cluster| comparison.removal(cluster, Note::DeletesCluster)));
         comparison.add_deploying(&mut rows);
         comparison.say_what_is_still_applied(&mut rows);
         doubts::add_gaps(self.old.gaps.iter().chain(&new.gaps), &mut rows);

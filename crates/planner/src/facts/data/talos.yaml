@@ -17,7 +17,7 @@ kinds:
       public: [version, persist, machine.type, machine.features, machine.install, machine.network.searchDomains,
         machine.network.extraHostEntries, machine.nodeLabels, machine.registries.mirrors, machine.kubelet.image,
         machine.kubelet.extraConfig, cluster.clusterName, cluster.controlPlane, cluster.network, cluster.discovery]
-      whenEdited: the Talos template is immutable, so even new machines get the old one; nodeUpdates is the way out
+      whenEdited: the Talos template is immutable, so even new machines get the old one
       whenRaced: >-
         the roll starts before the Job has replaced the Talos template, so new machines can boot the old configuration:
         set nodeUpdates: replace
