@@ -1,0 +1,4 @@
+workers:
+  pools:
+    web:
+      replicas: 3

@@ -1,0 +1,2 @@
+workers:
+  kubernetesVersion: v1.33.4
