@@ -79,6 +79,13 @@ pub struct FleetArgs {
     /// Take the releases of a poolctl.yaml; plan and parity take ./poolctl.yaml when no values are given
     #[arg(short, long, value_name = "FILE", conflicts_with_all = ["files", "set", "set_string", "set_json", "set_file", "set_literal", "kustomize", "profile"])]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    folders: FolderArgs,
+}
+
+/// The flags that name folders of a repository in place of values.
+#[derive(clap::Args)]
+pub struct FolderArgs {
     /// Take all that kustomize builds of this folder, and the folders that it leads Flux or Argo CD to
     #[arg(short, long, value_name = "DIR")]
     kustomize: Vec<PathBuf>,
@@ -161,13 +168,19 @@ impl InputArgs {
     }
 }
 
+impl FolderArgs {
+    pub fn add_to(&self, mut input: Input) -> Input {
+        input.values.folders.clone_from(&self.kustomize);
+        input.values.chart_sources.may_pull = self.pull;
+        input
+    }
+}
+
 impl FleetArgs {
     /// `input` with the configuration or the folders that were named.
     pub fn add_to(&self, mut input: Input) -> Input {
         input.config.clone_from(&self.config);
-        input.values.folders.clone_from(&self.kustomize);
-        input.values.chart_sources.may_pull = self.pull;
-        input
+        self.folders.add_to(input)
     }
 
     /// As [`FleetArgs::add_to`], with the `poolctl.yaml` here if nothing at all was named.

@@ -20,6 +20,8 @@ pub struct Survey {
     pub file: PathBuf,
     /// The folders that the deployers start from.
     pub starts: Vec<PathBuf>,
+    /// Each start is taken to be a cluster of its own, and has a `context` that is only a guess.
+    pub has_contexts: bool,
     /// The charts that were fetched and rendered, and that have no machines.
     pub unrelated: BTreeSet<String>,
     /// Why each release that can't be read can't be, with the way to settle it.
@@ -58,12 +60,20 @@ pub fn run(may_pull: bool, warnings: &mut Warnings) -> Result<Survey> {
     }
     let unrelated: BTreeSet<String> =
         by_chart.into_iter().filter(|(_, is_harmless)| *is_harmless).map(|(name, _)| name.to_owned()).collect();
-    let text = yaml::to_file(&config(&chosen, &root, &unrelated));
+    // Each folder that applies itself is a cluster of its own, where the same names are other things.
+    let has_contexts = chosen.iter().filter(|start| start.applies_itself).count() > 1;
+    let text = yaml::to_file(&config(&chosen, &root, has_contexts, &unrelated));
     write::commit(vec![write::Change::write(file.clone(), text).expecting(None)])?;
     let mut unread: Vec<Diagnostic> = renderings().filter_map(why_unread).collect();
     unread.sort_by(|a, b| a.message.cmp(&b.message));
     unread.dedup_by(|a, b| a.message == b.message);
-    Ok(Survey { file, starts: chosen.iter().map(|start| start.folder.clone()).collect(), unrelated, unread })
+    Ok(Survey {
+        file,
+        starts: chosen.iter().map(|start| start.folder.clone()).collect(),
+        has_contexts,
+        unrelated,
+        unread,
+    })
 }
 
 /// The fewest folders that lead to every resource.
@@ -134,13 +144,11 @@ impl Candidate {
     }
 }
 
-fn config(starts: &[Candidate], root: &Path, unrelated: &BTreeSet<String>) -> Node {
-    // Each folder that applies itself is a cluster of its own, where the same names are other things.
-    let has_several = starts.iter().filter(|start| start.applies_itself).count() > 1;
+fn config(starts: &[Candidate], root: &Path, has_contexts: bool, unrelated: &BTreeSet<String>) -> Node {
     let entry = |start: &Candidate| {
         let within = pathdiff::diff_paths(&start.folder, root).unwrap_or_default().to_string_lossy().replace('\\', "/");
         let mut entry = Node::from_entries([("kustomize", if within.is_empty() { "." } else { &within }.into())]);
-        if has_several && start.applies_itself {
+        if has_contexts && start.applies_itself {
             entry.set("context", within.trim_start_matches("clusters/").replace('/', "-"));
         }
         entry

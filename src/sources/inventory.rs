@@ -10,7 +10,7 @@ use poolctl_base::yaml::Node;
 use poolctl_chart::HelmVersion;
 use poolctl_planner::deployer::{Helm, Kubectl};
 use poolctl_planner::k8s::{Object, ObjectKey};
-use poolctl_planner::{Form, Release, ReleaseId, eks_anywhere};
+use poolctl_planner::{Form, Release, ReleaseId, groups};
 
 use super::charts::NamedChart;
 use super::gitops::{Reader, kinds};
@@ -171,9 +171,7 @@ impl Inventory {
     /// Whether it has neither values nor objects of machines, and no fault that could hide some.
     pub fn is_empty(&self) -> bool {
         self.releases.iter().all(|declared| match &declared.content {
-            Content::Objects(objects) => {
-                !objects.iter().any(|object| object.is_of_cluster_api() || object.group == eks_anywhere::GROUP)
-            }
+            Content::Objects(objects) => !objects.iter().any(|object| groups::is_planned(&object.group)),
             Content::Unread => true,
             Content::Values(_) | Content::Failed(_) => false,
         })

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use poolctl_base::diagnostic::Result;
+use poolctl_base::progress::Progress;
 use poolctl_planner::k8s::{GroupKind, Object, ObjectKey, Objects};
 
 use super::kubectl;
@@ -60,6 +61,10 @@ impl PerContext {
 }
 
 impl Lookup {
+    pub fn progress(&self) -> &Progress {
+        &self.source.progress
+    }
+
     pub fn saved(&self) -> Result<&Objects> {
         self.source.saved()
     }

@@ -43,6 +43,8 @@ pub struct ChartFiles {
     pub path: PathBuf,
     /// It is in the user's cache, and so the same at every revision.
     pub is_pulled: bool,
+    /// The range of versions that the resource names, if it names no exact one.
+    pub range: Option<String>,
     /// The chart's files that take the place of its `values.yaml`.
     pub values_files: Vec<String>,
     pub may_lack_values_files: bool,

@@ -67,3 +67,33 @@ fn written_plugins_install_with_helms_own_command() {
     dir.sh("helm template a testdata/chart --post-renderer poolctl-post-render --post-renderer-args=--wrong").exits(1);
     assert!(dir.read("out/poolctl-post-render/last-run.log").contains("--wrong"));
 }
+
+#[test]
+fn a_chart_that_reads_how_it_is_released_is_planned_as_its_upgrades_turn_out() {
+    let (dir, _server) = crate::cluster();
+    for (release, helm, expression, wanted) in [
+        ("a", "HELM3", ".Release.IsInstall", ["roll", "none"]),
+        ("b", "HELM4", ".Release.IsInstall", ["roll", "none"]),
+        ("c", "HELM3", ".Release.Revision", ["roll", "roll"]),
+        ("d", "HELM4", ".Release.Revision", ["roll", "roll"]),
+        ("e", "HELM4", "gt .Release.Revision 2", ["none", "roll"]),
+    ] {
+        use_helm(&dir, helm);
+        dir.sh(&format!("cp -r examples/chart {release}")).ok();
+        let zone = format!("      failureDomain: zone-{{{{ {expression} }}}}\n      bootstrap:");
+        dir.edit(&format!("{release}/templates/pools.yaml"), "      bootstrap:", &zone);
+        let machine = || dir.sh(&format!("kubectl get md {release}-web -o jsonpath={{.spec.template}}")).ok().out;
+        dir.sh(&format!("helm install {release} ./{release}")).ok();
+        for action in wanted {
+            let planned =
+                dir.run(&format!("plan {release} ./{release} -n tenant-demo --live -o json")).ok().pool("web");
+            let before = machine();
+            dir.sh(&format!("helm upgrade {release} ./{release}")).ok();
+            assert_eq!(
+                (&planned["action"], machine() != before),
+                (&action.into(), action == "roll"),
+                "{helm} {expression}"
+            );
+        }
+    }
+}

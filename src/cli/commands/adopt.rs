@@ -3,7 +3,7 @@
 use poolctl_base::duration;
 use std::time::{Duration, Instant};
 
-use crate::cli::args::InputArgs;
+use crate::cli::args::{FolderArgs, InputArgs};
 use crate::cli::ui::{Format, Outcome, Ui};
 use crate::ops::adopt::{self, Request, Step};
 use crate::ops::parity::PoolFile;
@@ -49,6 +49,8 @@ pub struct Args {
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
     #[command(flatten)]
+    folders: FolderArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -61,7 +63,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let request = Request {
-        input: args.input.resolve(args.release.as_deref(), ui),
+        input: args.folders.add_to(args.input.resolve(args.release.as_deref(), ui)),
         pools: args.pool.clone(),
         pool_files: args.pool_values.clone(),
         apply: args.apply,

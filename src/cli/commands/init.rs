@@ -26,6 +26,11 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             .iter()
             .map(|chart| format!("unrelated: the chart {}, which renders no machines", text::brief(chart))),
     );
+    if found.has_contexts {
+        lines.push(
+            "each `context` is named after its folder: before --live, make it that of your kubeconfig".to_owned(),
+        );
+    }
     if !found.unread.is_empty() {
         lines.push(format!(
             "unread: {}; a change to one is unknown until it is settled",

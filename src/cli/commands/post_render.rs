@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::args::InputArgs;
+use crate::cli::args::{FolderArgs, InputArgs};
 use crate::cli::ui::{Outcome, Ui};
 use crate::cli::verdict::{self, GateArgs, ReviewArgs};
 use crate::ops::post_render::{self, Request, Verdict};
@@ -40,12 +40,16 @@ pub struct Args {
     #[arg(long)]
     first_install: bool,
     #[command(flatten)]
+    folders: FolderArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let request = Request {
-        input: args.review.add_to(args.input.resolve(args.release.as_deref(), ui), &args.gate.gate())?,
+        input: args
+            .review
+            .add_to(args.folders.add_to(args.input.resolve(args.release.as_deref(), ui)), &args.gate.gate())?,
         tokens: args.review.approve.clone(),
         stream: PathBuf::from("-"),
         gate: args.gate.gate(),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::args::InputArgs;
+use crate::cli::args::{FolderArgs, InputArgs};
 use crate::cli::ui::{Format, Outcome, Ui};
 use crate::ops::split::{self, Request};
 use crate::report;
@@ -30,6 +30,8 @@ pub struct Args {
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
     #[command(flatten)]
+    folders: FolderArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -46,7 +48,11 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         Form::Values => split::Form::Values,
         Form::Resources => split::Form::Resources,
     };
-    let request = Request { input: args.input.resolve(args.release.as_deref(), ui), pools: args.pool.clone(), form };
+    let request = Request {
+        input: args.folders.add_to(args.input.resolve(args.release.as_deref(), ui)),
+        pools: args.pool.clone(),
+        form,
+    };
     let split = split::run(&request, &mut ui.warnings)?;
     ui.settle()?;
     if !split.is_proven() {

@@ -11,7 +11,7 @@ use poolctl_base::text;
 use poolctl_planner::ReleaseId;
 use poolctl_planner::k8s::{self, Object};
 
-use super::{Old, Request};
+use super::{Old, Request, remarks};
 use crate::ops::input::{Input, Picked};
 use crate::render::profile::Engine;
 use crate::sources::charts::Charts;
@@ -115,12 +115,9 @@ fn unresolved_warnings(old: &Inventory, new: &Inventory, is_verbose: bool) -> Ve
         old.unresolved().map(|one| (one.what.as_str(), one.fingerprint.as_str())).collect();
     let (same, changed): (Vec<_>, Vec<_>) =
         new.unresolved().partition(|one| earlier.contains(&(one.what.as_str(), one.fingerprint.as_str())));
-    if is_verbose || same.len() < 3 {
-        return new.warnings().collect();
-    }
-    let summary =
-        Diagnostic::warning(format!("cannot resolve {} inputs, which are the same on both sides", same.len()));
-    changed.into_iter().map(Unresolved::warning).chain([summary.help("--verbose lists them")]).collect()
+    let [same, changed] = [same, changed].map(|some| some.into_iter().map(Unresolved::warning).collect::<Vec<_>>());
+    let summary = |count| format!("cannot resolve {count} inputs, which are the same on both sides");
+    [changed, remarks::condensed(same, is_verbose, summary)].concat()
 }
 
 /// Reads the old side. That is history: its warnings cannot be acted on, and are dropped.

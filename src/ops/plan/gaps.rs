@@ -11,7 +11,7 @@ use poolctl_planner::{Form, Gap, OwnerId, Release, ReleaseId};
 
 use super::blind_spots::Upgrade;
 use super::render::cluster_for;
-use super::{Rendering, Renders, Request};
+use super::{Rendering, Renders, Request, remarks};
 use crate::sources::inventory::{Content, Declared};
 use crate::values::Unresolved;
 
@@ -41,7 +41,7 @@ pub fn find<'a>(request: &Request, renders: &'a Renders, warnings: &mut Warnings
         has_old_inputs: request.has_old_inputs(),
         namespace: &renders.namespace,
     };
-    let mut found = Gaps::default();
+    let (mut found, mut unchanged) = (Gaps::default(), Vec::new());
     let mut add = |rendering, gaps: Vec<Gap>, is_fault| {
         found.gaps.extend(gaps.into_iter().map(|gap| ReleaseGap { rendering, gap, is_fault }))
     };
@@ -51,7 +51,7 @@ pub fn find<'a>(request: &Request, renders: &'a Renders, warnings: &mut Warnings
         match declared.error() {
             Some(error) if fails_alike(rendering, &finder.sides.old) => {
                 let name = text::brief(&declared.title());
-                warnings.push(Diagnostic::warning(format!("{name} is unchanged, and is not planned: {error}")));
+                unchanged.push(Diagnostic::warning(format!("{name} is unchanged, and is not planned: {error}")));
             }
             Some(error) => {
                 let what = format!("it cannot be rendered: {}", words(error));
@@ -61,6 +61,9 @@ pub fn find<'a>(request: &Request, renders: &'a Renders, warnings: &mut Warnings
         }
         found.stand_ins.new.extend(hidden);
     }
+    let summary = |count| format!("{count} releases are unchanged, and are not planned: they cannot be rendered");
+    warnings.extend(remarks::condensed(unchanged, request.is_verbose, summary));
+    warnings.extend(remarks::of_ranges(sides.new));
     for rendering in sides.old.iter().filter(|rendering| !rendering.is_unchanged) {
         let declared = &rendering.declared;
         let hidden = hidden_by(declared, &finder.sides.old, &finder.sides.new);

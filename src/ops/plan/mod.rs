@@ -13,6 +13,7 @@ mod gaps;
 mod lookups;
 mod outlook;
 mod recipe;
+mod remarks;
 mod render;
 mod rows;
 mod side;

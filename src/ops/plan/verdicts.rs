@@ -22,6 +22,9 @@ pub fn verdicts(sides: &Change<Side<'_>>, state: &State) -> Plan {
             lookups::doubt(&mut verdicts, old.chart_like(recipe), chart);
         }
     }
+    let profiles = old.recipes.iter().chain(&new.recipes).filter_map(|recipe| recipe.profile);
+    let of_cozystack = profiles.filter(|release| release.target.profile.follows_chart());
+    cozystack::advise(&of_cozystack.map(|release| release.namespace()).collect(), &mut verdicts);
     let rows = verdicts.into_iter().map(|(id, found)| PlanRow::new(id, found)).collect();
     Plan { coverage: new.covered.clone(), is_broken: new.is_broken, ..Plan::of(rows, state) }
 }

@@ -90,10 +90,7 @@ pub fn words(note: &Note) -> String {
             format!("kubeadm joins a machine only at the control plane's minor version ({control_plane}), so it gets none until it is upgraded")
         }
 
-        Note::Deletes { machines: count } => {
-            let lost = count.map_or("all its machines".to_owned(), machines);
-            format!("this deletes {lost}; to move a pool to another release, use `poolctl adopt`")
-        }
+        Note::Deletes { machines: count } => format!("this deletes {}", count.map_or("all its machines".to_owned(), machines)),
         Note::ClusterLeaves => "its Cluster leaves the manifest, and deleting that deletes every machine".to_owned(),
         Note::ContainerLeaves(object) => format!("{object} leaves the manifest, and deleting that deletes this with its machines"),
         Note::DeletesCluster => "deleting a Cluster deletes its workers, its control plane and its infrastructure".to_owned(),

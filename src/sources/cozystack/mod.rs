@@ -1,11 +1,13 @@
 //! What Cozystack's charts put around a pool, in terms that the planner knows.
 
+mod advice;
 mod extensions;
 pub mod job;
 mod pools;
 
 use std::collections::HashMap;
 
+pub use advice::advise;
 pub use extensions::block_ignored_extensions;
 use poolctl_planner::k8s::{MONITOR, Objects};
 use poolctl_planner::{Companions, Maker};

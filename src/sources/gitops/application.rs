@@ -15,6 +15,9 @@ use super::{Context, Outcome, support, values_from};
 use crate::sources::{disk, embedded};
 use crate::values::{self, ChartView, Layer, Resource, SetFlag, SetKind, Unresolved};
 
+/// The helm-secrets plugin decrypts a values file whose name starts so. Its keys are in the clear.
+pub const SECRETS_PLUGIN: &str = "secrets://";
+
 pub(super) fn names(application: &Document, source: &Node) -> Resource {
     let or = |own: &Node, usual: &Node| if own.text().is_empty() { usual.clone() } else { own.clone() };
     Resource::new(
@@ -116,7 +119,8 @@ impl HelmSource<'_> {
         for name in helm.get("valueFiles").items() {
             let Some(files) = self.files(name, pending)? else { continue };
             if files.is_empty() && helm.get("ignoreMissingValueFiles").as_bool() != Some(true) {
-                let error = Diagnostic::error(format!("there is no values file {}", text::brief(name.text())));
+                let path = name.text().trim_start_matches(SECRETS_PLUGIN);
+                let error = Diagnostic::error(format!("there is no values file {}", text::brief(path)));
                 return Err(error.key("helm.valueFiles").at(name.span()).into());
             }
             for file in files {
@@ -170,8 +174,7 @@ impl HelmSource<'_> {
     /// The files that `name` stands for; nothing, if they are not in this repository.
     fn files(&self, name: &Node, pending: &mut PendingRelease) -> Result<Option<Vec<PathBuf>>> {
         let reader = self.context.reader;
-        // The helm-secrets plugin decrypts such a file, whose keys are in the clear.
-        let written = name.text().strip_prefix("secrets://").unwrap_or(name.text());
+        let written = name.text().strip_prefix(SECRETS_PLUGIN).unwrap_or(name.text());
         let referred = self.sources.iter().find_map(|source| {
             let rest = written.strip_prefix(&format!("${}/", source.get("ref").as_str()?))?;
             Some((source, rest))

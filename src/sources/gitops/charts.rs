@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use poolctl_base::diagnostic::Result;
+use poolctl_base::semver::{Constraints, Semver};
 use poolctl_base::source::SourceKind;
 use poolctl_base::yaml::Node;
 use poolctl_base::{encoding, text};
@@ -75,6 +76,13 @@ impl ChartReference {
         self.name.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
     }
 
+    fn range(&self) -> Option<String> {
+        let version = if self.version.is_empty() { "*" } else { &self.version };
+        let is_exact = Semver::parse(version).is_some_and(|read| read.numbers_given() == 3);
+        let is_range = !is_exact && Constraints::parse(version).is_some();
+        (is_range && self.repository.is_some() && self.folder.is_none()).then(|| version.to_owned())
+    }
+
     /// Cozystack's own releases name an artifact, as in `cozystack-kubernetes-application-kubevirt-kubernetes`.
     fn built_in(&self) -> Option<Chart> {
         let is_artifact = |chart: &Chart| {
@@ -127,6 +135,7 @@ impl ChartSources {
         let files = |path: &Path| ChartFiles {
             path: path.to_owned(),
             is_pulled: false,
+            range: chart.range(),
             values_files: chart.values_files.clone(),
             may_lack_values_files: chart.may_lack_values_files,
         };

@@ -125,7 +125,14 @@ impl Followed {
             let documents = folder.build(reader, &release);
             (folder, release, documents)
         };
-        for (Folder { mut declared, variables, .. }, release, documents) in parallel::map(folders, build) {
+        let built = reader.lookup.progress().during(folders.len(), |step| {
+            parallel::map(folders, |folder| {
+                let built = build(folder);
+                step();
+                built
+            })
+        });
+        for (Folder { mut declared, variables, .. }, release, documents) in built {
             if let Err(error) = documents.and_then(|documents| self.add(documents, &Arc::new(variables))) {
                 declared.content = Content::Failed(error);
             }

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
+use poolctl_base::diagnostic::{Diagnostic, Error, Result, Warnings};
 use poolctl_base::source::SourceKind;
 use poolctl_base::{encoding, parallel, text};
 use poolctl_planner::deployer::Helm;
 use poolctl_planner::{Form, Release};
 
 use super::follow::Followed;
-use super::support::Support;
+use super::support::{self, Support};
 use super::{Context, Document, Outcome, Reader, WHAT_IS_TAKEN, kinds, resource};
 use crate::render::profile::model::Overrides;
 use crate::sources::disk::Disk;
@@ -33,7 +33,8 @@ pub(super) fn of(
     let context = Context { reader, support: &support, has_platform, is_alone: resources.len() == 1 };
     let read = |document| {
         let mut own = Vec::new();
-        (resource::read(document, &context, &mut own), own)
+        let outcomes = resource::read(document, &context, &mut own);
+        (outcomes.unwrap_or_else(|error| vec![Outcome::Other(failed(document, reader, error).into())]), own)
     };
     let mut outcomes = parallel::map(resources, read).into_iter();
 
@@ -65,6 +66,18 @@ pub(super) fn of(
     Ok(releases)
 }
 
+/// The release of a resource that can't be read.
+fn failed(document: &Document, reader: &Reader, error: Error) -> Declared {
+    let release = resource::release_of(document, resource::id(document), Form::Values);
+    // An Application reads nothing but files. Any other resource may fail for what it refers to.
+    let files = reader.files_named_in(document.spec()).and_then(|files| reader.disk.digest(&files));
+    let inputs = files.ok().filter(|_| document.kind() == kinds::APPLICATION);
+    Declared {
+        inputs: inputs.map(|files| files + &support::fingerprint(document.spec())),
+        ..Declared::new(release, document.folders.clone(), Content::Failed(error))
+    }
+}
+
 /// Merges the layers of each release.
 #[derive(Default)]
 struct Merger<'a> {
@@ -76,11 +89,7 @@ struct Merger<'a> {
 }
 
 impl<'a> Merger<'a> {
-    fn add(&mut self, document: &'a Document, outcomes: Result<Vec<Outcome>>) -> Result<()> {
-        let outcomes = outcomes.unwrap_or_else(|error| {
-            let release = resource::release_of(document, resource::id(document), Form::Values);
-            vec![Outcome::Other(Declared::new(release, document.folders.clone(), Content::Failed(error)).into())]
-        });
+    fn add(&mut self, document: &'a Document, outcomes: Vec<Outcome>) -> Result<()> {
         let is_layered = document.release.is_none() && outcomes.len() == 1;
         for outcome in outcomes {
             match outcome {

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use crate::support::Dir;
 
-const POOL: &str = "apiVersion: cluster.x-k8s.io/v1beta1
+pub const POOL: &str = "apiVersion: cluster.x-k8s.io/v1beta1
 kind: MachineDeployment
 metadata: {name: NAME, namespace: clusters}
 spec: {clusterName: NAME, replicas: 2, template: {spec: {clusterName: NAME, version: v1.33.4}}}
 ";
 
-fn helm_release(name: &str, chart: &str) -> Value {
+pub fn helm_release(name: &str, chart: &str) -> Value {
     json!({"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "metadata": {"name": name, "namespace": "clusters"},
         "spec": {"chart": {"spec": {"chart": chart, "sourceRef": {"kind": "GitRepository", "name": "fleet"}}}}})
 }
@@ -22,20 +22,20 @@ fn remote_release(name: &str, chart: &str) -> Value {
     with(helm_release(name, chart), "/spec/chart/spec/sourceRef/kind", json!("HelmRepository"))
 }
 
-fn application(name: &str, path: &str) -> Value {
+pub fn application(name: &str, path: &str) -> Value {
     json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application",
         "metadata": {"name": name, "namespace": "argocd", "finalizers": ["resources-finalizer.argocd.argoproj.io"]},
         "spec": {"destination": {"name": "in-cluster", "namespace": "clusters"}, "syncPolicy": {"automated": {"prune": true}},
             "source": {"repoURL": "https://git.example.org/fleet", "path": path}}})
 }
 
-fn with(mut resource: Value, pointer: &str, value: Value) -> Value {
+pub fn with(mut resource: Value, pointer: &str, value: Value) -> Value {
     *pointer.split('/').skip(1).fold(&mut resource, |node, key| &mut node[key]) = value;
     resource
 }
 
 /// A folder with the example chart, a pool in `web/`, and another in `shop/`.
-fn repository() -> Dir {
+pub fn repository() -> Dir {
     let dir = Dir::new();
     for name in ["web", "shop"] {
         dir.write(&format!("{name}/pool.yaml"), POOL.replace("NAME", name));
@@ -45,7 +45,7 @@ fn repository() -> Dir {
 }
 
 /// The exit status of the gate, and the report.
-fn plan(dir: &Dir, old: &[Value], new: &[Value], flags: &str) -> (bool, Value) {
+pub fn plan(dir: &Dir, old: &[Value], new: &[Value], flags: &str) -> (bool, Value) {
     let bystander = application("bystander", "shop");
     for (file, side) in [("old.yaml", old), ("new.yaml", new)] {
         dir.write(
@@ -63,7 +63,7 @@ fn plan(dir: &Dir, old: &[Value], new: &[Value], flags: &str) -> (bool, Value) {
     )
 }
 
-fn action(report: &Value, name: &str) -> String {
+pub fn action(report: &Value, name: &str) -> String {
     let row = report["pools"].as_array().unwrap().iter().find(|row| row["name"].as_str().unwrap().starts_with(name));
     row.map_or("no row", |row| row["action"].as_str().unwrap()).to_owned()
 }

@@ -5,7 +5,9 @@ mod deployers;
 mod flags;
 mod live;
 mod losses;
+mod rancher;
 mod secrets;
+mod sets;
 
 use serde_json::Value;
 

@@ -11,6 +11,7 @@ use regex_lite::Regex;
 use crate::sources::charts::dependencies;
 use crate::sources::disk;
 use crate::sources::gitops::Reader;
+use crate::sources::gitops::application::SECRETS_PLUGIN;
 use crate::sources::ignore::Ignored;
 use crate::sources::kustomize::{self, Build};
 
@@ -35,7 +36,7 @@ impl Reader {
     }
 
     /// Every file that the paths in `spec` could lead to, whatever is put in place of their placeholders.
-    pub(super) fn files_named_in(&self, spec: &Node) -> Result<BTreeSet<PathBuf>> {
+    pub fn files_named_in(&self, spec: &Node) -> Result<BTreeSet<PathBuf>> {
         let mut patterns = Vec::new();
         spec.clone().walk_mut(&mut |node| patterns.extend(paths_in(node)));
         let mut files = BTreeSet::new();
@@ -63,7 +64,7 @@ fn paths_in(node: &Node) -> Vec<String> {
     let own = node.get("path").as_str().or(node.get("chart").as_str().filter(|_| node.has("sourceRef"))).map(starred);
     let mut paths = Vec::from_iter(own.as_deref().map(from_top));
     let files =
-        node.at("helm.valueFiles").items().iter().map(|file| starred(file.text().trim_start_matches("secrets://")));
+        node.at("helm.valueFiles").items().iter().map(|file| starred(file.text().trim_start_matches(SECRETS_PLUGIN)));
     for file in files {
         paths.push(match file.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
             Some((_, rest)) => from_top(rest),
