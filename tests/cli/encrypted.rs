@@ -33,8 +33,22 @@ fn one_that_may_reach_a_machine_stops_the_gate() {
         ("str", r#"{{ if eq .Values.db.token "new" }}format: ignition{{ end }}"#),
         ("str", r#"{{ $own := .Values.db.token }}{{ if eq $own "new" }}format: ignition{{ end }}"#),
         ("str", r#"{{ with .Values.db.token }}{{ if eq . "new" }}format: ignition{{ end }}{{ end }}"#),
+        ("str", r#"{{ range .Values.db }}{{ if eq . "new" }}format: ignition{{ end }}{{ end }}"#),
         ("str", "format: {{ values .Values.db | first | trunc 3 }}"),
     ] {
         assert_eq!(rotated(sort, more).exits(1).pool("web")["action"], "unknown", "{more}");
+    }
+}
+
+#[test]
+fn one_in_a_plain_values_file_counts_too_and_the_block_of_sops_does_not() {
+    let dir = Dir::new();
+    let file = |flag: &str, mac: &str| {
+        format!("large: ENC[AES256_GCM,data:{flag},type:bool]\nsops:\n  mac: ENC[AES256_GCM,data:{mac},type:str]\n")
+    };
+    dir.write("old.yaml", file("AAAA", "AAAA"));
+    for (flag, status) in [("AAAA", 0), ("BBBB", 1)] {
+        dir.write("new.yaml", file(flag, "BBBB"));
+        dir.run("plan lab examples/chart -f new.yaml --from-values old.yaml --deny roll").exits(status);
     }
 }

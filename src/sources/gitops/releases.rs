@@ -12,7 +12,7 @@ use poolctl_planner::{Form, Release};
 
 use super::follow::Followed;
 use super::support::{self, Support};
-use super::{Context, Document, Outcome, Reader, WHAT_IS_TAKEN, kinds, resource};
+use super::{Context, Document, Outcome, Reader, Variables, WHAT_IS_TAKEN, kinds, resource};
 use crate::render::profile::model::Overrides;
 use crate::sources::disk::Disk;
 use crate::sources::inventory::{Content, Declared, Described};
@@ -129,14 +129,17 @@ fn merge(layers: Vec<Layer>, flags: &[SetFlag]) -> Result<Vec<Given>> {
 
 /// The release of some values. `holder` is the resource that they stand in, with the name of its chart.
 fn declared(holder: Option<(&Document, &str)>, mut given: Given) -> Declared {
-    let unresolved = given.resource.as_mut().map(|found| std::mem::take(&mut found.unresolved)).unwrap_or_default();
+    let mut unresolved = given.resource.as_mut().map(|found| std::mem::take(&mut found.unresolved)).unwrap_or_default();
+    // A resource has told of its own encrypted values, and these are those of plain files.
+    let mut encrypted = Variables::literal().settle(&mut given.values);
+    let is_told = |one: &Unresolved| unresolved.iter().any(|other| other.placeholder == one.placeholder);
+    // SOPS writes its own block anew whenever it saves the file.
+    encrypted.retain(|one| !is_told(one) && !one.path.as_ref().is_some_and(|path| path.is_within("sops")));
+    unresolved.extend(encrypted);
     let described = Box::new(Described { given, overrides: Overrides::default(), chart: None, helm: None });
     let Some((document, chart)) = holder else {
-        return Declared::new(
-            Release::new(described.id(), Form::Values, Arc::new(Helm)),
-            Vec::new(),
-            Content::Values(described),
-        );
+        let release = Release::new(described.id(), Form::Values, Arc::new(Helm));
+        return Declared { unresolved, ..Declared::new(release, Vec::new(), Content::Values(described)) };
     };
     let release = resource::release_of(document, described.id(), Form::Values);
     Declared {

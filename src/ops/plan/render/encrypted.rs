@@ -3,7 +3,7 @@
 //! The ciphertext is rendered in the value's place. That shows where the value goes only if the chart treats every
 //! text alike, so the templates that name its key are read too.
 
-use poolctl_base::yaml::{FieldPath, Node};
+use poolctl_base::yaml::{FieldPath, Node, Segment};
 use poolctl_chart::{Cluster, Output};
 use poolctl_planner::k8s::{ObjectKey, SECRET};
 
@@ -43,7 +43,14 @@ fn is_only_printed(path: &FieldPath, render: &ChartRender) -> bool {
     let values = values.descendants();
     let texts = templates.iter().map(|source| source.text.as_str()).chain(values.iter().map(|(_, value)| value.text()));
     let mut actions = texts.flat_map(|text| text.split("{{").skip(1)).map(without_closing);
-    actions.all(|action| !names(action, key) || is_blind(action))
+    // A loop over a map that holds the value reads it without its key.
+    let holders: Vec<&str> = path.segments().iter().filter_map(Segment::as_key).chain(["Values"]).collect();
+    let loops_over_it = |action: &str| {
+        let mut operands = action.split(|c: char| c.is_whitespace() || "()|".contains(c));
+        names(action, "range")
+            && operands.any(|word| word.rsplit('.').next().is_some_and(|last| holders.contains(&last)))
+    };
+    actions.all(|action| !loops_over_it(action) && (!names(action, key) || is_blind(action)))
 }
 
 /// The action at the start of `text`. If a string may hide its end, it is all of the text.
