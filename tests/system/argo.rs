@@ -55,6 +55,8 @@ fn a_patch_in_the_application_reaches_the_pool() {
 #[test]
 fn a_folder_that_is_no_longer_read_loses_its_pools() {
     let dir = application(json!({"path": "pools", "directory": {"recurse": true}}));
+    // Without a setting of `directory`, Argo CD would turn to the kustomization.
+    dir.sh("rm pools/kustomization.yaml").ok();
     dir.edit("apps/dev.yaml", "recurse: true", "recurse: false");
     assert_eq!(dir.run(PLAN).exits(1).pool("general")["action"], "delete");
 }

@@ -13,7 +13,7 @@ fn init_finds_where_flux_and_argo_cd_start_and_overwrites_nothing() {
     dir.edit("examples/flux/management/prod.yaml", "200Gi", "300Gi");
     dir.sh("rm -r examples/argocd/clusters/west").ok();
     let done = dir.run("plan --from-ref HEAD --deny roll,delete -o json").exits(1);
-    assert_eq!(["west-web", "east-web"].map(|name| done.pool(name)["action"].take()), ["delete", "none"]);
+    assert_eq!(["west-web: delete", "east-web"].map(|words| done.err.contains(words)), [true, false]);
     assert!(done.err.contains("shop-db: roll"), "{}", done.err);
     dir.run("init").refuses(&["is there already"]);
     assert_eq!(dir.read("poolctl.yaml"), written);
@@ -22,5 +22,5 @@ fn init_finds_where_flux_and_argo_cd_start_and_overwrites_nothing() {
 #[test]
 fn split_takes_a_folder() {
     let dir = repository();
-    dir.run("split -k examples/flux/overlays/prod --output-dir pools").ok().says(&["web"]);
+    dir.run("split -k examples/flux/overlays/prod --var DB_DISK=1Gi --output-dir pools").ok().says(&["web"]);
 }

@@ -7,7 +7,7 @@ spec:
   goTemplate: true
   generators:
     - git:
-        repoURL: https://git.example.org/fleet
+        repoURL: https://git.example.org/poolctl
         revision: HEAD
         directories:
           - path: examples/argocd/clusters/*
@@ -17,7 +17,7 @@ spec:
     spec:
       project: default
       source:
-        repoURL: https://git.example.org/fleet
+        repoURL: https://git.example.org/poolctl
         path: examples/argocd/umbrella
         helm:
           valueFiles: ["/{{ .path.path }}/values.yaml"]

@@ -191,7 +191,9 @@ impl<'a> Auditor<'a> {
             let has_same_objects = || {
                 objects[0].len() == objects[1].len() && objects[0].iter().zip(objects[1]).all(|(a, b)| is_alike(a, b))
             };
+            let parents = [old, new].map(|one| one.declared.release.parent().map(gaps::key_of));
             resources[0] == resources[1]
+                && parents[0] == parents[1]
                 && (new.is_unchanged || new.declared.release.form == Form::Objects || has_same_objects())
         };
         pair.old.len() != pair.new.len() || !pair.old.iter().zip(pair.new).all(is_same)
@@ -240,7 +242,7 @@ impl<'a> Auditor<'a> {
                     is_alike(before, after)
                 }
             });
-            if !is_same || before.is_some_and(|before| self.is_disturbed(before, after)) {
+            if !is_same || before.is_some_and(|before| self.is_disturbed(before, after) || has_moved(before, after)) {
                 changed.push((Change { old: before, new: Some(after) }, after));
             }
         }
@@ -326,6 +328,15 @@ impl<'a> Auditor<'a> {
             fingerprint: text::fingerprint(&(texts.old, texts.new)),
         }
     }
+}
+
+/// Whether an object that the planner judges goes from one deployer to another.
+fn has_moved(old: &Object, new: &Object) -> bool {
+    let (Some(before), Some(after)) = (&old.release, &new.release) else { return false };
+    let has_deployer = before.deployer.resource().or(after.deployer.resource()).is_some();
+    has_deployer
+        && gaps::key_of(before) != gaps::key_of(after)
+        && groups::standing(new.group_kind()) == Standing::Planned
 }
 
 /// Whether `object` is a Cluster or a machine owner, if it is taken for an ordinary object.

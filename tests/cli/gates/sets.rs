@@ -71,7 +71,8 @@ fn the_clusters_generator_reads_secrets_and_is_unread_without_them() {
     let dir = with_chart();
     assert_eq!(east_and_west(&dir, &side("v1.33.4"), &side("v1.33.5")), ["roll", "none"]);
     let edited = with(set.clone(), "/spec/template/spec/project", json!("other"));
-    assert_eq!(action(&plan(&dir, &[set], &[edited], "").1, "all"), "unknown");
+    let (passes, report) = plan(&dir, &[set], &[edited], "");
+    assert!(!passes && report["coverage"][0]["state"] == "unread", "{report}");
 }
 
 #[test]
@@ -131,7 +132,7 @@ fn giant_swarms_config_maps_count_by_their_priority() {
             dir.write(file, format!("{app}\n---\n{}\n---\n{}\n", map("user", "v1.33.0"), map("extra", extra)));
         }
         assert_eq!(
-            dir.run("plan east ./tiny -f new.yaml --from-values old.yaml -o json").ok().pool("east")["action"],
+            dir.run("plan east ./tiny -f new.yaml --from-values old.yaml -o json").ok().json()["pools"][0]["action"],
             wanted
         );
     }

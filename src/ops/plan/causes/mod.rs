@@ -100,6 +100,10 @@ fn by_owner<'a>(recipes: &'a [Recipe<'_>]) -> HashMap<(&'a str, &'a str), usize>
     let mut numbers = HashMap::new();
     for (number, recipe) in recipes.iter().enumerate() {
         numbers.extend(recipe.owners.iter().map(|owner| ((recipe.namespace.as_str(), owner.as_str()), number)));
+        // A chart may put its objects in another namespace than its release's.
+        let objects = recipe.chart.into_iter().flat_map(|chart| chart.render.objects.iter());
+        let owners = objects.filter(|object| !object.namespace.is_empty() && recipe.owners.contains(&object.name));
+        numbers.extend(owners.map(|object| ((object.namespace.as_str(), object.name.as_str()), number)));
     }
     numbers
 }
