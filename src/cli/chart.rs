@@ -7,7 +7,7 @@ use poolctl_chart::{HelmVersion, Options};
 use super::args::InputArgs;
 use super::ui::Ui;
 use crate::ops::input::Input;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::sources::charts::{self, NamedChart};
 
 /// A release's name and chart, as Helm takes them.
@@ -57,13 +57,14 @@ impl ReleaseArgs {
     fn lone_chart(&self) -> Option<&str> {
         let (Some(word), None) = (self.release.as_deref(), &self.chart) else { return None };
         let is_path = word.contains('/') || word.ends_with(".tgz");
-        let is_folder = Chart::named(word).is_none() && charts::is_chart(&Path::new(word).join(""));
+        let is_folder = BuiltInChart::named(word).is_none() && charts::is_chart(&Path::new(word).join(""));
         (is_path || is_folder).then_some(word)
     }
 
     /// `input` with this chart.
-    pub fn add_to(&self, input: Input) -> Input {
+    pub fn add_to(&self, mut input: Input) -> Input {
         let chart = self.chart.as_deref().or(self.lone_chart()).map(NamedChart::argument);
+        input.values.chart_sources.is_overridden = chart.is_some();
         self.flags.add_to(Input { chart, ..input })
     }
 

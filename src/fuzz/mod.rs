@@ -11,7 +11,7 @@ use crate::ops::parity::Check;
 use crate::ops::plan::{self, Side};
 use crate::ops::post_render;
 use crate::render::profile::Engine;
-use crate::render::profile::model::{Overrides, Release, Scope, Target};
+use crate::render::profile::model::{Overrides, ProfileRelease, Scope, Target};
 use crate::report;
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag, SetKind};
@@ -35,7 +35,7 @@ pub fn values(bytes: &[u8]) -> Option<()> {
     }
     let (state, warnings) = (State::default(), &mut Vec::new());
     let target = shown(Target::resolve(given, &Overrides::default(), warnings))?;
-    let release = shown(Release::read(target, &state, Scope::Everything, warnings))?;
+    let release = shown(ProfileRelease::read(target, &state, Scope::Everything, warnings))?;
     for object in crate::ops::render::release(&ENGINE, &release, &state, false).ok()? {
         assert_eq!(object.parse().unwrap().key_in(""), object.key, "{}", object.text);
     }

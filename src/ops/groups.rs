@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::input::Input;
 use super::plan::{self, Old, Rendering, Renders, Request};
 use crate::render::profile::model::input::group::Effect;
-use crate::render::profile::model::{Pool, Release, Taint};
+use crate::render::profile::model::{Pool, ProfileRelease, Taint};
 use crate::render::secrets::SecretValues;
 
 #[derive(Serialize)]
@@ -207,7 +207,7 @@ impl Group {
     }
 
     /// The groups of a release, without the values that it took from Secrets.
-    fn all_of(release: &Release) -> Vec<Self> {
+    fn all_of(release: &ProfileRelease) -> Vec<Self> {
         let secrets = SecretValues::of(&release.target.given.values);
         let mut groups: Vec<Self> = release.pools.iter().map(|pool| Self::new(release, pool)).collect();
         for group in &mut groups {
@@ -221,7 +221,7 @@ impl Group {
         groups
     }
 
-    fn new(release: &Release, pool: &Pool) -> Self {
+    fn new(release: &ProfileRelease, pool: &Pool) -> Self {
         let size = &pool.machine.size;
         let whole = |amount: Option<f64>| amount.map(|amount| amount.ceil() as u64);
         Self {

@@ -63,7 +63,7 @@ pub fn run(may_pull: bool, warnings: &mut Warnings) -> Result<Survey> {
     // Each folder that applies itself is a cluster of its own, where the same names are other things.
     let has_contexts = chosen.iter().filter(|start| start.applies_itself).count() > 1;
     let text = yaml::to_file(&config(&chosen, &root, has_contexts, &unrelated));
-    write::commit(vec![write::Change::write(file.clone(), text).expecting(None)])?;
+    write::commit(vec![write::FileChange::write(file.clone(), text).expecting(None)])?;
     let mut unread: Vec<Diagnostic> = renderings().filter_map(why_unread).collect();
     unread.sort_by(|a, b| a.message.cmp(&b.message));
     unread.dedup_by(|a, b| a.message == b.message);

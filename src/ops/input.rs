@@ -10,7 +10,7 @@ use poolctl_planner::k8s::state::State;
 
 use super::render::Loaded;
 use crate::render::profile::Engine;
-use crate::render::profile::model::{Overrides, Release, Scope, Target};
+use crate::render::profile::model::{Overrides, ProfileRelease, Scope, Target};
 use crate::sources::charts::{Charts, NamedChart, Resolved, Resolver, Targets};
 use crate::sources::disk::{self, Disk};
 use crate::sources::files::{self, ValuesInput};
@@ -39,7 +39,7 @@ pub struct Input {
 }
 
 /// A management cluster, with the releases that go to it.
-pub struct Site {
+pub struct ManagementCluster {
     /// The input, with that cluster's context.
     pub input: Input,
     pub targets: Targets,
@@ -129,17 +129,17 @@ impl Input {
     }
 
     /// The releases that were asked for, not yet validated, by their management cluster.
-    pub fn sites(&self, warnings: &mut Warnings) -> Result<Vec<Site>> {
+    pub fn management_clusters(&self, warnings: &mut Warnings) -> Result<Vec<ManagementCluster>> {
         let inventory = self.inventory(&PerContext::new(&self.state), warnings)?;
-        self.sites_of(inventory, warnings)
+        self.clusters_of(inventory, warnings)
     }
 
-    pub fn sites_of(&self, inventory: Inventory, warnings: &mut Warnings) -> Result<Vec<Site>> {
+    pub fn clusters_of(&self, inventory: Inventory, warnings: &mut Warnings) -> Result<Vec<ManagementCluster>> {
         inventory.check()?;
         warnings.extend(inventory.warnings());
         let by_context = inventory.by_context();
         let (contexts, charts) = (by_context.len(), self.charts());
-        let mut sites = Vec::new();
+        let mut clusters = Vec::new();
         for (context, releases) in by_context {
             let (mut described, mut objects) = (Vec::new(), Vec::new());
             for declared in releases {
@@ -154,12 +154,14 @@ impl Input {
             })?
             .into_iter()
             .collect();
-            sites.push(Site { input: self.in_context(&context, contexts)?, targets, objects });
+            clusters.push(ManagementCluster { input: self.in_context(&context, contexts)?, targets, objects });
         }
-        if self.config.is_none() && sites.iter().all(|site| site.targets.len() == 0 && site.objects.is_empty()) {
+        if self.config.is_none()
+            && clusters.iter().all(|management| management.targets.len() == 0 && management.objects.is_empty())
+        {
             return Err(files::no_release().into());
         }
-        Ok(sites)
+        Ok(clusters)
     }
 
     /// Settles what renders a release of the working tree.
@@ -174,7 +176,7 @@ impl Input {
         Ok(resolved)
     }
 
-    /// As [`Input::sites`], for an operation that takes no fleet and no chart.
+    /// As [`Input::management_clusters`], for an operation that takes no fleet and no chart.
     pub fn targets(&self, warnings: &mut Warnings) -> Result<Vec<Target>> {
         self.targets_of(&self.values.sources(&Disk::Working)?, warnings)
     }
@@ -182,7 +184,7 @@ impl Input {
     /// As [`Input::targets`], with `sources` for the text of the values files.
     pub fn targets_of(&self, sources: &[Arc<Source>], warnings: &mut Warnings) -> Result<Vec<Target>> {
         let inventory = self.pick_from(sources, &PerContext::new(&self.state), warnings)?.checked()?;
-        only(self.sites_of(inventory, warnings)?)?.targets.only_built_in()
+        only(self.clusters_of(inventory, warnings)?)?.targets.only_built_in()
     }
 
     pub fn charts(&self) -> Charts {
@@ -236,8 +238,13 @@ fn overridden_namespace(target: &Target) -> Option<Diagnostic> {
     Some(Diagnostic::warning(message).at(named.span()).help("it comes from -n or from your kubeconfig's context"))
 }
 
-pub fn releases(targets: Vec<Target>, state: &State, scope: Scope, warnings: &mut Warnings) -> Result<Vec<Release>> {
-    diagnostic::all(targets.into_iter().map(|target| Release::read(target, state, scope, warnings)))
+pub fn releases(
+    targets: Vec<Target>,
+    state: &State,
+    scope: Scope,
+    warnings: &mut Warnings,
+) -> Result<Vec<ProfileRelease>> {
+    diagnostic::all(targets.into_iter().map(|target| ProfileRelease::read(target, state, scope, warnings)))
 }
 
 /// The one item of an operation that works on one release.

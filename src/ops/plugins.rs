@@ -5,7 +5,7 @@ use std::process::Command;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 
-use crate::sources::write::{self, Change};
+use crate::sources::write::{self, FileChange};
 use crate::sources::{disk, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -49,8 +49,8 @@ pub fn install(destination: &Destination) -> Result<Installed> {
     let permissions = std::fs::metadata(&own_path).map_err(unreadable)?.permissions();
     let mut files = Vec::new();
     for plugin in &plugins {
-        files.push(Change::write(plugin.folder.join("plugin.yaml"), plugin.manifest.as_str()));
-        files.push(Change::write(plugin.folder.join(&program), own.clone()));
+        files.push(FileChange::write(plugin.folder.join("plugin.yaml"), plugin.manifest.as_str()));
+        files.push(FileChange::write(plugin.folder.join(&program), own.clone()));
     }
     write::commit(files)?;
     for plugin in &plugins {

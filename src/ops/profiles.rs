@@ -6,9 +6,9 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::text;
 use serde::Serialize;
 
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::{self, catalog, model};
-use crate::sources::write::{self, Change};
+use crate::sources::write::{self, FileChange};
 
 /// One profile, as `poolctl profiles` lists it.
 #[derive(Serialize)]
@@ -35,9 +35,9 @@ pub fn list() -> Vec<Summary> {
 
 /// Writes the embedded templates under `folder`, and gives their number. It overwrites nothing.
 pub fn export_templates(folder: &Path) -> Result<usize> {
-    let files: Vec<Change> = profile::embedded()
+    let files: Vec<FileChange> = profile::embedded()
         .into_iter()
-        .map(|(name, text)| Change::write(folder.join(name), text).expecting(None))
+        .map(|(name, text)| FileChange::write(folder.join(name), text).expecting(None))
         .collect();
     if let Some(taken) = files.iter().find(|file| file.path.exists()) {
         let error = Diagnostic::error(format!("{} is there already", taken.path.display()));
@@ -49,7 +49,7 @@ pub fn export_templates(folder: &Path) -> Result<usize> {
 }
 
 /// A JSON Schema for the values of one of a profile's charts, or of either.
-pub fn schema(profile: &str, chart: Option<Chart>) -> Result<serde_json::Value> {
+pub fn schema(profile: &str, chart: Option<BuiltInChart>) -> Result<serde_json::Value> {
     let Some(found) = catalog::named(profile) else {
         let known = text::join(catalog::names(), ", ");
         return Err(Diagnostic::error(format!("there is no profile \"{profile}\": there are {known}")).into());

@@ -6,12 +6,12 @@ use poolctl_planner::k8s::{self, Objects, Rendered};
 
 use super::patched;
 use super::plan::{Recipe, Side};
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::render::profile::{self, Claim, Engine, Printer};
 
 /// Validated releases, with what it takes to render them.
 pub struct Loaded {
-    pub releases: Vec<Release>,
+    pub releases: Vec<ProfileRelease>,
     pub state: State,
     pub engine: Engine,
 }
@@ -21,7 +21,7 @@ impl Loaded {
     /// `known` is not parsed again.
     pub fn side<'a>(
         &'a self,
-        releases: &'a [Release],
+        releases: &'a [ProfileRelease],
         known: &Objects,
         keep_names: bool,
         namespace: &str,
@@ -31,12 +31,12 @@ impl Loaded {
         Ok(Side::new(Objects::new(objects), self.recipes(releases, keep_names), namespace))
     }
 
-    pub fn recipes<'a>(&'a self, releases: &'a [Release], keep_names: bool) -> Vec<Recipe<'a>> {
+    pub fn recipes<'a>(&'a self, releases: &'a [ProfileRelease], keep_names: bool) -> Vec<Recipe<'a>> {
         releases.iter().map(|release| Recipe::of_profile(release, &self.engine, &self.state, keep_names)).collect()
     }
 
     /// One release's objects, unless another release owns them.
-    pub fn render(&self, one: &Release, keep_names: bool) -> Result<Vec<Rendered>> {
+    pub fn render(&self, one: &ProfileRelease, keep_names: bool) -> Result<Vec<Rendered>> {
         profile::check_ownership(one, &self.state)?;
         release(&self.engine, one, &self.state, keep_names)
     }
@@ -55,7 +55,7 @@ impl Loaded {
 }
 
 /// With `keep_names`, a template that means the same as its live one keeps the live name.
-pub fn release(engine: &Engine, release: &Release, state: &State, keep_names: bool) -> Result<Vec<Rendered>> {
+pub fn release(engine: &Engine, release: &ProfileRelease, state: &State, keep_names: bool) -> Result<Vec<Rendered>> {
     let printer = Printer::new(engine, release)?;
     let mut current = printer.current()?;
     if keep_names {

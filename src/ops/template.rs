@@ -10,12 +10,12 @@ use poolctl_chart::{Chance, Document, Output, Selection};
 use poolctl_planner::k8s::{self, Rendered};
 
 use super::charts;
-use super::input::{self, Input, Site};
+use super::input::{self, Input, ManagementCluster};
 use crate::render::chart::ChartRelease;
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::live::StateSource;
-use crate::sources::write::{self, Change, Readers};
+use crate::sources::write::{self, FileChange, Readers};
 
 /// The file that the plain objects of a build are said to come from.
 const BUILT: &str = "kustomize/objects.yaml";
@@ -57,11 +57,11 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Manifest> {
         input.state.require("--keep-names")?;
     }
     input.check_stdin([])?;
-    let sites = input.sites(warnings)?;
-    let sites = if request.pool.is_some() { vec![input::only(sites)?] } else { sites };
+    let clusters = input.management_clusters(warnings)?;
+    let clusters = if request.pool.is_some() { vec![input::only(clusters)?] } else { clusters };
     let mut manifest = Manifest { objects: Vec::new(), built_in: Vec::new(), charted: Vec::new() };
-    for site in sites {
-        request.add(site, &mut manifest, warnings)?;
+    for management in clusters {
+        request.add(management, &mut manifest, warnings)?;
     }
     if !manifest.objects.is_empty() {
         manifest.objects = select(manifest.objects, &request.show_only)?;
@@ -70,24 +70,24 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Manifest> {
 }
 
 impl Request {
-    fn add(&self, site: Site, manifest: &mut Manifest, warnings: &mut Warnings) -> Result<()> {
-        let Targets { built_in, charted } = site.targets;
+    fn add(&self, management: ManagementCluster, manifest: &mut Manifest, warnings: &mut Warnings) -> Result<()> {
+        let Targets { built_in, charted } = management.targets;
         if !charted.is_empty() {
             self.check_for_chart()?;
         }
         let scope = if self.pool.is_some() { Scope::Pools } else { Scope::Everything };
-        let mut loaded = site.input.load(built_in, scope, warnings)?;
+        let mut loaded = management.input.load(built_in, scope, warnings)?;
         if let Some(name) = &self.pool {
             let cluster = input::only(loaded.releases)?;
             loaded.releases =
                 vec![cluster.alone(cluster.pool(name)?, None, &loaded.state, Scope::Everything, warnings)?];
         } else {
             let built = |object| Rendered { file: BUILT.into(), ..Rendered::from(object) };
-            manifest.objects.extend(site.objects.into_iter().map(built));
+            manifest.objects.extend(management.objects.into_iter().map(built));
         }
         manifest.objects.extend(loaded.render_all(self.keep_names)?);
         manifest.built_in.extend(loaded.releases.iter().map(|release| release.name().to_owned()));
-        let lookups = Lookups::new(&site.input.state, &loaded.state.objects);
+        let lookups = Lookups::new(&management.input.state, &loaded.state.objects);
         manifest
             .charted
             .extend(diagnostic::all(charted.into_iter().map(|release| self.render(release, &lookups, warnings)))?);
@@ -160,7 +160,7 @@ impl Manifest {
             }
         }
         let paths = files.keys().cloned().collect();
-        write::commit(files.into_iter().map(|(path, text)| Change::write(path, text).only_for(readers)).collect())?;
+        write::commit(files.into_iter().map(|(path, text)| FileChange::write(path, text).only_for(readers)).collect())?;
         Ok(paths)
     }
 }

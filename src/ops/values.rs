@@ -18,9 +18,9 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Vec<Node>> {
     let input = &request.input;
     if request.with_defaults {
         let mut all = Vec::new();
-        for site in input.sites(warnings)? {
-            all.extend(site.targets.built_in.iter().map(|target| Ok(target.all_values())));
-            all.extend(site.targets.charted.iter().map(ChartRelease::all_values));
+        for management in input.management_clusters(warnings)? {
+            all.extend(management.targets.built_in.iter().map(|target| Ok(target.all_values())));
+            all.extend(management.targets.charted.iter().map(ChartRelease::all_values));
         }
         return all.into_iter().collect();
     }

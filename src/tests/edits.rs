@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::ops::edit::{self, Description, Edit, Label, Request, Scale, Taint};
 use crate::ops::input::Input;
-use crate::render::profile::model::{Release, Scope};
+use crate::render::profile::model::{ProfileRelease, Scope};
 
 const HEADS: [&str; 3] = [
     "poolctl: {release: kubernetes-a, namespace: t, extensions: true}\n",
@@ -84,11 +84,11 @@ impl Files {
         std::fs::read_to_string(self.folder.path().join("own.yaml")).unwrap()
     }
 
-    fn release(&self) -> Release {
+    fn release(&self) -> ProfileRelease {
         let read = |path| Source::new("values", std::fs::read_to_string(path).unwrap(), SourceKind::Values);
         let sources: Vec<_> = self.input.values.files.iter().map(read).collect();
         let target = self.input.targets_of(&sources, &mut Vec::new()).unwrap().remove(0);
-        Release::read(target, &State::default(), Scope::Pools, &mut Vec::new()).unwrap()
+        ProfileRelease::read(target, &State::default(), Scope::Pools, &mut Vec::new()).unwrap()
     }
 
     /// Every group, by its name and an empty one, and each of its nodes.

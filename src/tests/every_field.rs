@@ -9,16 +9,16 @@ use super::{fields, node, release, render};
 use crate::ops::parity::Check;
 use crate::ops::plan::{self, PlanRow, Recipe, Side};
 use crate::ops::split::{self, Form};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::Engine;
 use crate::render::profile::catalog::{self, BootstrapKind, Profile};
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::values;
 
 struct Case {
     name: String,
-    old: Release,
-    new: Release,
+    old: ProfileRelease,
+    new: ProfileRelease,
     action: String,
     cause: String,
 }
@@ -51,7 +51,7 @@ fn cases() -> Vec<Case> {
             BootstrapKind::Kubeadm if profile.follows_chart() => "kubeadm",
             BootstrapKind::Kubeadm => "capi",
         };
-        let entries = fields::entries(profile, Chart::Cluster);
+        let entries = fields::entries(profile, BuiltInChart::Cluster);
         let has_children = |path: &str| {
             entries.iter().any(|other| other.path.strip_prefix(path).is_some_and(|rest| rest.starts_with(['.', '['])))
         };
@@ -104,7 +104,7 @@ fn cases() -> Vec<Case> {
 }
 
 /// The plan for the old side's first pool.
-fn plan_of(old: &Release, new: &Release, with_values: bool) -> PlanRow {
+fn plan_of(old: &ProfileRelease, new: &ProfileRelease, with_values: bool) -> PlanRow {
     let (before, after) = (
         Objects::new(poolctl_planner::k8s::parse_all(&render(old)).unwrap()),
         Objects::new(poolctl_planner::k8s::parse_all(&render(new)).unwrap()),
@@ -157,7 +157,7 @@ fn each_survives_split() {
         });
         assert_eq!(plan_of(&before, &after, true).action().word(), action, "{name}");
         // No object shows these.
-        let unrendered = |release: &Release| format!("{:?} {:?}", release.pools[0].nodes, release.default_group);
+        let unrendered = |release: &ProfileRelease| format!("{:?} {:?}", release.pools[0].nodes, release.default_group);
         assert_eq!(unrendered(&after), unrendered(&new), "{name}");
     }
 }

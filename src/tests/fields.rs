@@ -2,7 +2,7 @@
 
 use poolctl_base::yaml::Node;
 
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog::Profile;
 use crate::render::profile::model::input::top_level;
 use crate::render::profile::model::reader::Shape;
@@ -20,7 +20,7 @@ pub struct Entry {
 }
 
 /// Every key of a chart's values under `profile`.
-pub fn entries(profile: &Profile, chart: Chart) -> Vec<Entry> {
+pub fn entries(profile: &Profile, chart: BuiltInChart) -> Vec<Entry> {
     let mut found = Vec::new();
     for fields in top_level(chart) {
         let shape = Shape::Section { fields, open: false };

@@ -3,7 +3,7 @@
 use poolctl_planner::k8s::state::State;
 
 use super::{release, render};
-use crate::render::profile::model::{Release, Scope};
+use crate::render::profile::model::{ProfileRelease, Scope};
 
 #[test]
 fn every_object_has_the_identity_that_its_text_states() {
@@ -18,7 +18,7 @@ fn every_object_has_the_identity_that_its_text_states() {
         &in_place,
     ];
     for values in examples {
-        let whole = Release::read(release(values).target, &State::default(), Scope::Everything, &mut Vec::new());
+        let whole = ProfileRelease::read(release(values).target, &State::default(), Scope::Everything, &mut Vec::new());
         for object in render(&whole.unwrap()) {
             assert_eq!(object.key, object.parse().unwrap().key_in(""));
         }

@@ -6,7 +6,7 @@ use poolctl_base::yaml;
 
 use super::fields;
 use crate::cli::help;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog;
 
 fn check(name: &str, wanted: &str) {
@@ -27,30 +27,30 @@ fn the_values_reference_is_current() {
          Generated from the model. `NAME` is any key of a map and `[]` any item of a list. A key marked † needs\n\
          `poolctl.extensions: true` under the Cozystack profiles. [values.md](values.md) says how values are read.\n",
     );
-    type Section = (&'static str, &'static str, Chart, fn(&str) -> Option<&str>);
+    type Section = (&'static str, &'static str, BuiltInChart, fn(&str) -> Option<&str>);
     let sections: [Section; 4] = [
         (
             "A group or a pool",
             "These stand under `nodeGroups.NAME` in a cluster's values, and at the top level of a pool's.",
-            Chart::Cluster,
+            BuiltInChart::Cluster,
             |path| path.strip_prefix("nodeGroups.NAME."),
         ),
-        ("A cluster or a pool", "At the top level of either.", Chart::Pool, |path| {
+        ("A cluster or a pool", "At the top level of either.", BuiltInChart::Pool, |path| {
             Some(path).filter(|path| {
-                is_in(path, Chart::Cluster) && !path.starts_with("storageClass") && !path.starts_with("maxNode")
+                is_in(path, BuiltInChart::Cluster) && !path.starts_with("storageClass") && !path.starts_with("maxNode")
             })
         }),
-        ("Only a cluster", "At the top level.", Chart::Cluster, |path| {
+        ("Only a cluster", "At the top level.", BuiltInChart::Cluster, |path| {
             let inherited = ["storageClass", "maxNodeProvisionTime"].contains(&path);
             Some(path).filter(|path| {
-                (inherited || !is_in(path, Chart::Pool))
+                (inherited || !is_in(path, BuiltInChart::Pool))
                     && !path.starts_with("nodeGroups.")
                     && !path.starts_with("machineConfigs.")
             })
         }),
-        ("Only a pool", "At the top level.", Chart::Pool, |path| {
+        ("Only a pool", "At the top level.", BuiltInChart::Pool, |path| {
             Some(path).filter(|path| {
-                !is_in(path, Chart::Cluster) && !is_in(&format!("nodeGroups.NAME.{path}"), Chart::Cluster)
+                !is_in(path, BuiltInChart::Cluster) && !is_in(&format!("nodeGroups.NAME.{path}"), BuiltInChart::Cluster)
             })
         }),
     ];
@@ -96,13 +96,13 @@ fn the_values_reference_is_current() {
     check("values-reference.md", &page);
 }
 
-fn is_in(path: &str, chart: Chart) -> bool {
+fn is_in(path: &str, chart: BuiltInChart) -> bool {
     static PATHS: std::sync::LazyLock<[Vec<String>; 2]> = std::sync::LazyLock::new(|| {
-        [Chart::Cluster, Chart::Pool].map(|chart| {
+        [BuiltInChart::Cluster, BuiltInChart::Pool].map(|chart| {
             catalog::all().flat_map(|profile| fields::entries(profile, chart)).map(|entry| entry.path).collect()
         })
     });
-    PATHS[usize::from(chart == Chart::Pool)].iter().any(|known| known == path)
+    PATHS[usize::from(chart == BuiltInChart::Pool)].iter().any(|known| known == path)
 }
 
 #[test]

@@ -16,7 +16,7 @@ use poolctl_planner::k8s::Rendered;
 use poolctl_planner::k8s::state::State;
 
 use crate::render::profile::Engine;
-use crate::render::profile::model::{Overrides, Release, Scope, Target};
+use crate::render::profile::model::{Overrides, ProfileRelease, Scope, Target};
 
 static ENGINE: std::sync::LazyLock<Engine> = std::sync::LazyLock::new(Engine::default);
 
@@ -25,15 +25,15 @@ fn node(text: &str) -> Node {
 }
 
 /// The release that a values file with `text` describes.
-fn release(text: &str) -> Release {
+fn release(text: &str) -> ProfileRelease {
     let read = || {
         let given = crate::sources::files::given(&Source::new("values.yaml", text, SourceKind::Values))?;
         let target = Target::resolve(given, &Overrides::default(), &mut Vec::new())?;
-        Release::read(target, &State::default(), Scope::Pools, &mut Vec::new())
+        ProfileRelease::read(target, &State::default(), Scope::Pools, &mut Vec::new())
     };
     read().unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-fn render(release: &Release) -> Vec<Rendered> {
+fn render(release: &ProfileRelease) -> Vec<Rendered> {
     crate::ops::render::release(&ENGINE, release, &State::default(), false).unwrap()
 }

@@ -8,7 +8,7 @@ use poolctl_base::text;
 use crate::cli::Cli;
 use crate::cli::ui::{Format, Outcome};
 use crate::ops::profiles;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog;
 use crate::report;
 use crate::sources::write;
@@ -46,7 +46,7 @@ impl Profiles {
 pub struct Schema {
     /// `kubernetes` or `kubernetes-nodes` [default: either]
     #[arg(value_parser = built_in_chart)]
-    chart: Option<Chart>,
+    chart: Option<BuiltInChart>,
     /// Whose values to describe
     #[arg(long, default_value = catalog::DEFAULT)]
     profile: String,
@@ -96,7 +96,7 @@ impl Man {
             let (man, mut page) = (clap_mangen::Man::new(command), Vec::new());
             man.render(&mut page)?;
             let Some(folder) = &self.output_dir else { return Ok(Outcome::exact(String::from_utf8(page)?)) };
-            pages.push(write::Change::write(folder.join(man.get_filename()), page));
+            pages.push(write::FileChange::write(folder.join(man.get_filename()), page));
         }
         let report = format!("wrote {}\n", text::count(pages.len(), "page"));
         write::commit(pages)?;
@@ -104,6 +104,6 @@ impl Man {
     }
 }
 
-fn built_in_chart(name: &str) -> std::result::Result<Chart, &'static str> {
-    Chart::named(name).ok_or("the built-in charts are kubernetes and kubernetes-nodes")
+fn built_in_chart(name: &str) -> std::result::Result<BuiltInChart, &'static str> {
+    BuiltInChart::named(name).ok_or("the built-in charts are kubernetes and kubernetes-nodes")
 }

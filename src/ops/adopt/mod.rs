@@ -22,10 +22,10 @@ use steps::{Move, Next};
 
 use super::input::{self, Input};
 use super::parity::{self, Check, PoolFile, PoolParity};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::Engine;
 use crate::render::profile::catalog::POOL_CHART_PREFIX;
-use crate::render::profile::model::{Release, Scope, Target};
+use crate::render::profile::model::{ProfileRelease, Scope, Target};
 use crate::sources::cozystack::{self, PoolId};
 use crate::sources::needs::Needs;
 
@@ -81,7 +81,7 @@ pub struct Standing {
 
 /// A pool as its own release renders it, and the name of its cluster's release.
 struct MovingPool {
-    alone: Release,
+    alone: ProfileRelease,
     cluster_release: String,
     /// The steps that this run has made.
     applied: Vec<Step>,
@@ -243,7 +243,8 @@ impl Request {
         let mut moving = Vec::new();
         for release in input::releases(targets, state, Scope::Pools, warnings)? {
             diagnostic::all(chosen.iter().map(|name| release.pool(name)))?;
-            let usual_release = if release.target.chart == Chart::Cluster { release.name() } else { &release.cluster };
+            let usual_release =
+                if release.target.chart == BuiltInChart::Cluster { release.name() } else { &release.cluster };
             let cluster_release = self.cluster_release.as_deref().unwrap_or(usual_release);
             for pool in release.pools.iter().filter(|pool| chosen.is_empty() || chosen.contains(&&pool.name)) {
                 // Going back, it is the cluster's values that must match.

@@ -181,7 +181,7 @@ pub struct Edits {
 
 impl Edits {
     pub fn write(&self) -> Result<()> {
-        let written = self.written.iter().map(|(path, text)| write::Change::write(path.clone(), text.as_str()));
-        write::commit(written.chain(self.removed.iter().cloned().map(write::Change::remove)).collect())
+        let written = self.written.iter().map(|(path, text)| write::FileChange::write(path.clone(), text.as_str()));
+        write::commit(written.chain(self.removed.iter().cloned().map(write::FileChange::remove)).collect())
     }
 }

@@ -8,7 +8,7 @@ use poolctl_base::yaml::{Node, go};
 
 use super::fields::GroupField;
 use super::{Label, Scale, Settings, Taint, TaintMatch, gpus, groups, settings};
-use crate::render::profile::model::{Pool, Release};
+use crate::render::profile::model::{Pool, ProfileRelease};
 
 /// A whole group, or one node's labels and taints, as a form shows it. Text that is not set is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +35,7 @@ fn shown(node: &Node) -> String {
 }
 
 impl Description {
-    pub fn of_group(release: &Release, pool: &Pool) -> Self {
+    pub fn of_group(release: &ProfileRelease, pool: &Pool) -> Self {
         let (min, max) = (pool.scaling.min.number, pool.scaling.max.number);
         let scale =
             if pool.scaling.autoscaled { Scale::Bounds { min: Some(min), max: Some(max) } } else { Scale::Fixed(min) };
@@ -48,20 +48,20 @@ impl Description {
     }
 
     /// What a group that is added starts with.
-    pub fn of_new_group(release: &Release) -> Self {
+    pub fn of_new_group(release: &ProfileRelease) -> Self {
         let mut values = release.target.profile.defaults.group.clone();
         values.set("machineConfig", groups::usual_machine(release).unwrap_or_default());
         let max = values.get("maxReplicas").as_i64().and_then(|max| max.try_into().ok());
         Self { scale: Some(Scale::Bounds { min: Some(0), max }), ..Self::of_values(release, &values) }
     }
 
-    pub fn of_node(release: &Release, pool: &Pool, node: &str) -> Self {
+    pub fn of_node(release: &ProfileRelease, pool: &Pool, node: &str) -> Self {
         let values = groups::values_of(&release.target, &pool.name).get("nodes").get(node);
         let Self { labels, taints, .. } = Self::of_values(release, values);
         Self { labels, taints, ..Self::default() }
     }
 
-    fn of_values(release: &Release, values: &Node) -> Self {
+    fn of_values(release: &ProfileRelease, values: &Node) -> Self {
         let field = |field: GroupField| (field.key.clone(), shown(values.at(&field.key)));
         let label = |(key, value): (&str, &Node)| Label { key: key.to_owned(), value: Some(shown(value)) };
         let taint = |taint: &Node| {
@@ -79,7 +79,7 @@ impl Description {
     }
 
     /// The settings that turn `was`, which is of `release`, into this.
-    pub fn changes_from(&self, was: &Self, release: &Release) -> Settings {
+    pub fn changes_from(&self, was: &Self, release: &ProfileRelease) -> Settings {
         let mut fields = Vec::new();
         for field in GroupField::all_of(&release.target) {
             if let Some(text) = self.fields.get(&field.key).filter(|text| Some(*text) != was.fields.get(&field.key)) {

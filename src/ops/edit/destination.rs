@@ -6,7 +6,7 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::source::Source;
 use poolctl_base::yaml::Node;
 
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::sources::gitops;
 use crate::values::{self, Layer};
 
@@ -29,7 +29,7 @@ struct Candidate {
 /// The last document that has the group `name`, or else that has groups, or else the last of all.
 pub fn find(
     sources: &[Arc<Source>],
-    release: &Release,
+    release: &ProfileRelease,
     name: &str,
     is_shared: impl Fn(usize) -> bool,
 ) -> Result<Destination> {
@@ -69,7 +69,7 @@ pub fn find(
 }
 
 /// Plain values go to every release, and a resource's only to its own.
-fn applies_to(layer: &Layer, release: &Release) -> bool {
+fn applies_to(layer: &Layer, release: &ProfileRelease) -> bool {
     let Some(resource) = &layer.resource else { return true };
     let own = release.target.given.resource.as_ref();
     own.is_some_and(|own| own.release == resource.release && own.namespace == resource.namespace)

@@ -5,7 +5,7 @@ use poolctl_base::text;
 use poolctl_base::yaml::{Node, diff};
 
 use super::groups::GROUPS;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::model::Target;
 use crate::values;
 
@@ -19,7 +19,7 @@ pub fn check(new: &Target, wanted: &Node, file: &str) -> Result<()> {
 }
 
 /// Where two sets of values for `target` mean different things.
-pub fn differences(target: &Target, one: &Node, other: &Node) -> Vec<diff::Change> {
+pub fn differences(target: &Target, one: &Node, other: &Node) -> Vec<diff::FieldChange> {
     diff::exact(&comparable(target, one), &comparable(target, other))
 }
 
@@ -30,7 +30,7 @@ fn comparable(target: &Target, all: &Node) -> Node {
         values::fill_defaults(&mut group, &target.profile.defaults.group);
         group
     };
-    if target.chart != Chart::Cluster {
+    if target.chart != BuiltInChart::Cluster {
         return whole(all);
     }
     let is_any_named = all.get(GROUPS).entries().any(|(_, group)| !group.is_null());

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::settings;
 use crate::render::profile::model::input::group::{Effect, Group};
 use crate::render::profile::model::reader::{Field, Shape};
-use crate::render::profile::model::{Release, Target, provider, schema};
+use crate::render::profile::model::{ProfileRelease, Target, provider, schema};
 
 /// The keys that [`super::Settings`] has words of its own for.
 const SETTLED_APART: [&str; 5] = ["minReplicas", "maxReplicas", "replicas", "instanceType", "machineConfig"];
@@ -54,7 +54,7 @@ pub struct GroupField {
 }
 
 impl Choices {
-    pub fn of(release: &Release, state: &State) -> Self {
+    pub fn of(release: &ProfileRelease, state: &State) -> Self {
         let target = &release.target;
         let config = |(name, _): (&str, &Node)| MachineChoice {
             name: name.to_owned(),

@@ -4,8 +4,8 @@ use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::yaml::Node;
 
 use super::{Edit, Settings, exact};
-use crate::render::profile::Chart;
-use crate::render::profile::model::{Release, Target};
+use crate::render::profile::BuiltInChart;
+use crate::render::profile::model::{ProfileRelease, Target};
 use crate::values;
 
 pub const GROUPS: &str = "nodeGroups";
@@ -13,11 +13,11 @@ pub const DEFAULT_GROUP: &str = "defaultNodeGroup";
 
 /// The values of the group `name`, with its defaults.
 pub fn values_of<'a>(target: &'a Target, name: &str) -> &'a Node {
-    if target.chart == Chart::Cluster { target.values.get(GROUPS).get(name) } else { &target.values }
+    if target.chart == BuiltInChart::Cluster { target.values.get(GROUPS).get(name) } else { &target.values }
 }
 
 /// A new group has the default group's machine configuration, or the only one there is.
-pub fn usual_machine(release: &Release) -> Option<&str> {
+pub fn usual_machine(release: &ProfileRelease) -> Option<&str> {
     let values = &release.target.values;
     let default = values.get(GROUPS).get(release.default_group.as_deref().unwrap_or_default());
     let configs: Vec<&str> = values.get("machineConfigs").entries().map(|(name, _)| name).collect();
@@ -28,14 +28,14 @@ pub fn usual_machine(release: &Release) -> Option<&str> {
 }
 
 /// The merged values of `release` once `edit` is made to its group `name`. A key that goes is null.
-pub fn wanted(release: &Release, name: &str, edit: &Edit) -> Result<Node> {
+pub fn wanted(release: &ProfileRelease, name: &str, edit: &Edit) -> Result<Node> {
     let target = &release.target;
     let mut all = target.values.clone();
     if target.has_fallback_groups {
         let groups = target.profile.defaults.fallback_groups.entries();
         all.set(GROUPS, Node::from_entries(groups.map(|(name, group)| (name, spelled_out(target, group)))));
     }
-    let group = if target.chart == Chart::Cluster { all.entry(GROUPS).entry(name) } else { &mut all };
+    let group = if target.chart == BuiltInChart::Cluster { all.entry(GROUPS).entry(name) } else { &mut all };
     *group = match edit {
         Edit::Add(settings) => added(release, name, settings)?,
         Edit::Set(settings) => {
@@ -66,14 +66,14 @@ pub fn wanted(release: &Release, name: &str, edit: &Edit) -> Result<Node> {
     Ok(all)
 }
 
-fn added(release: &Release, name: &str, settings: &Settings) -> Result<Node> {
+fn added(release: &ProfileRelease, name: &str, settings: &Settings) -> Result<Node> {
     check_is_new(release, name)?;
     let usual = Node::from_entries(usual_machine(release).map(|name| ("machineConfig", name.into())));
     let group = settings.changes(release, name)?.applied_to(&usual)?;
     Ok(spelled_out(&release.target, &exact::pruned("", &group)))
 }
 
-fn check_is_new(release: &Release, name: &str) -> Result<()> {
+fn check_is_new(release: &ProfileRelease, name: &str) -> Result<()> {
     need_cluster(release)?;
     if release.pool(name).is_err() {
         return Ok(());
@@ -85,7 +85,7 @@ fn check_is_new(release: &Release, name: &str) -> Result<()> {
     Err(error.help("change it with `poolctl groups set`").into())
 }
 
-fn check_removable(release: &Release, name: &str) -> Result<()> {
+fn check_removable(release: &ProfileRelease, name: &str) -> Result<()> {
     need_cluster(release)?;
     release.pool(name)?;
     let refuse = |message: String, help: &str| Err(Diagnostic::error(message).help(help).into());
@@ -107,8 +107,8 @@ fn check_removable(release: &Release, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn need_cluster(release: &Release) -> Result<()> {
-    if release.target.chart != Chart::Cluster {
+fn need_cluster(release: &ProfileRelease) -> Result<()> {
+    if release.target.chart != BuiltInChart::Cluster {
         let error = Diagnostic::error("these are one pool's values, so no group can be added or removed");
         return Err(error.help("`set` and `scale` work here").into());
     }

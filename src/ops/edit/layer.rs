@@ -7,7 +7,7 @@ use poolctl_base::yaml::Node;
 
 use super::exact::{self, is_nothing};
 use super::groups::GROUPS;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::model::Target;
 use crate::values;
 use crate::values::edit::{Editor, is_commented};
@@ -29,7 +29,7 @@ struct LayerWriter<'a> {
 /// Makes the document of `editor` give `target` the values `wanted`.
 pub fn write(editor: &mut Editor, target: &Target, beneath: &Node, wanted: &Node) -> Result<()> {
     let mut inherited = beneath.clone();
-    if target.chart == Chart::Cluster {
+    if target.chart == BuiltInChart::Cluster {
         values::fill_defaults(&mut inherited, &target.profile.defaults.cluster);
     }
     let mut before = target.values.clone();

@@ -36,11 +36,11 @@ use super::redacted;
 use super::render::Loaded;
 use crate::ops::plan::{self, Plan, PlanRow};
 use crate::render::profile::model::input::group::Group;
-use crate::render::profile::model::{self, Release, Scope, Target};
+use crate::render::profile::model::{self, ProfileRelease, Scope, Target};
 use crate::render::secrets::SecretValues;
 use crate::sources::disk::{self, Disk};
 use crate::sources::live::StateSource;
-use crate::sources::write::{self, Change};
+use crate::sources::write::{self, FileChange};
 use crate::values::edit::Editor;
 use crate::values::{self, SetFlag};
 
@@ -124,7 +124,7 @@ pub fn preview(request: &Request, warnings: &mut Warnings) -> Result<Preview> {
 
     let new = target(input, &sources, warnings)?;
     exact::check(&new, &wanted, &source.name)?;
-    let new = Release::read(new, &old.state, Scope::Pools, warnings)?;
+    let new = ProfileRelease::read(new, &old.state, Scope::Pools, warnings)?;
     let fallback = model::fallback_warning();
     let is_told = warnings.iter().any(|warning| warning.message == fallback.message);
     if new.target.has_fallback_groups && new.pools.iter().any(|pool| release.pool(&pool.name).is_err()) && !is_told {
@@ -184,7 +184,7 @@ impl Preview {
         }
         let file = &self.files[self.edited];
         let [old, new] = [&file.source.text, &self.new_text].map(|text| encoding::encode(text, file.encoding));
-        write::commit(vec![Change::write(file.path.clone(), new).expecting(Some(old))])
+        write::commit(vec![FileChange::write(file.path.clone(), new).expecting(Some(old))])
     }
 }
 
@@ -197,7 +197,7 @@ impl ValuesFile {
 }
 
 impl Request {
-    fn group_in<'a>(&'a self, release: &'a Release) -> Result<&'a str> {
+    fn group_in<'a>(&'a self, release: &'a ProfileRelease) -> Result<&'a str> {
         let name = self.group.as_deref().or(release.default_group.as_deref()).or(release.only_pool());
         name.ok_or_else(|| {
             Diagnostic::error("no group was named").help("name one, or set defaultNodeGroup in the values").into()
@@ -211,7 +211,7 @@ fn target(input: &Input, sources: &[Arc<Source>], warnings: &mut Warnings) -> Re
 }
 
 /// A flag that sets the group would hide from the plan what the file's new value does.
-fn check_not_overridden(flags: &[SetFlag], release: &Release, name: &str) -> Result<()> {
+fn check_not_overridden(flags: &[SetFlag], release: &ProfileRelease, name: &str) -> Result<()> {
     let by_flags = values::merge(Vec::new(), flags, &|_| Ok(String::new()))?.swap_remove(0).values;
     let is_overridden = match release.only_pool() {
         Some(_) => Group::FIELDS.iter().any(|field| by_flags.has(field.key)),
@@ -225,7 +225,7 @@ fn check_not_overridden(flags: &[SetFlag], release: &Release, name: &str) -> Res
 }
 
 /// What may surprise the user about an edit that is valid.
-fn doubt(editor: &Editor, release: &Release, name: &str, pools: &[PlanRow]) -> Option<Diagnostic> {
+fn doubt(editor: &Editor, release: &ProfileRelease, name: &str, pools: &[PlanRow]) -> Option<Diagnostic> {
     if release.target.profile.has_pool_chart() && editor.get(&["nodeGroups", name]).is_some_and(Node::is_null) {
         let message = format!("{name} is now null here, which poolctl accepts and Cozystack's chart does not");
         return Some(Diagnostic::warning(message).help("for Helm, delete the group from every file that has it"));
@@ -251,7 +251,7 @@ fn without_absent_machines(mut plan: Plan, state: &State) -> Plan {
     Plan::of(plan.rows, state)
 }
 
-fn plan_between(old: &Loaded, new: &Release, source: &StateSource, warnings: &mut Warnings) -> Result<Plan> {
+fn plan_between(old: &Loaded, new: &ProfileRelease, source: &StateSource, warnings: &mut Warnings) -> Result<Plan> {
     let new_side = old.side(std::slice::from_ref(new), &Objects::default(), false, new.namespace())?;
     let old_side = old.side(&old.releases, &new_side.snapshot.objects, false, new.namespace())?;
     let sides = poolctl_base::change::Change { old: old_side, new: new_side };

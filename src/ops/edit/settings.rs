@@ -6,7 +6,7 @@ use poolctl_base::yaml::Node;
 use super::changes::{Changes, Taint, TaintMatch};
 use super::{gpus, groups};
 use crate::render::profile::catalog::KeySet;
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::values::edit::is_commented;
 
 /// What a user wants of a group. Whatever is left out stays as it is.
@@ -52,7 +52,7 @@ pub struct Label {
 
 impl Settings {
     /// The changes that give these settings to the group `name`.
-    pub(super) fn changes(&self, release: &Release, name: &str) -> Result<Changes> {
+    pub(super) fn changes(&self, release: &ProfileRelease, name: &str) -> Result<Changes> {
         self.check(release)?;
         let mut fields = Node::map();
         match self.scale {
@@ -86,7 +86,7 @@ impl Settings {
     }
 
     /// Refuses what the release's profile has no key for, or would ignore.
-    fn check(&self, release: &Release) -> Result<()> {
+    fn check(&self, release: &ProfileRelease) -> Result<()> {
         let profile = release.target.profile;
         if self.disk_size.is_some() && !profile.has_keys(KeySet::Cozystack) {
             let error = Diagnostic::error(format!("profile {} has no --disk-size", profile.name));
@@ -104,11 +104,11 @@ impl Settings {
     }
 }
 
-pub(super) fn machine_key(release: &Release) -> &'static str {
+pub(super) fn machine_key(release: &ProfileRelease) -> &'static str {
     if release.target.profile.has_keys(KeySet::Cozystack) { "instanceType" } else { "machineConfig" }
 }
 
-fn set_fixed(fields: &mut Node, count: u32, release: &Release, name: &str) {
+fn set_fixed(fields: &mut Node, count: u32, release: &ProfileRelease, name: &str) {
     let (count, group) = (Node::from(i64::from(count)), groups::values_of(&release.target, name));
     // Cozystack's schema requires the bounds, and without extensions they are all there is. Elsewhere the count takes
     // the line of the first, and both stay if the second has a comment to lose.
@@ -143,7 +143,7 @@ fn set_bounds(fields: &mut Node, min: Option<u32>, max: Option<u32>, fixed: Opti
 }
 
 /// How many nodes the group has, if it exists and is not autoscaled.
-fn fixed_count(release: &Release, name: &str) -> Option<u32> {
+fn fixed_count(release: &ProfileRelease, name: &str) -> Option<u32> {
     let scaling = &release.pool(name).ok()?.scaling;
     if scaling.autoscaled { None } else { Some(scaling.min.number) }
 }

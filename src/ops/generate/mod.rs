@@ -14,9 +14,9 @@ use poolctl_base::yaml::Node;
 use poolctl_planner::ReleaseId;
 use poolctl_planner::k8s;
 
-use super::input::{Input, Site};
+use super::input::{Input, ManagementCluster};
 use crate::ops::charts::ChartRender;
-use crate::render::profile::model::{Release, Scope, Target};
+use crate::render::profile::model::{ProfileRelease, Scope, Target};
 use crate::render::profile::{self, Claim};
 use crate::render::secrets::SecretValues;
 use crate::sources::charts::{Lookups, Targets};
@@ -25,7 +25,7 @@ use crate::sources::fleet::{self, Fleet};
 use crate::sources::inventory::{Content, Declared, Inventory};
 use crate::sources::lookup::PerContext;
 use crate::sources::needs::Needs;
-use crate::sources::write::{self, Change, Readers};
+use crate::sources::write::{self, FileChange, Readers};
 use crate::values::Unresolved;
 
 pub struct Request {
@@ -75,8 +75,8 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Generation> {
     let origin = origin.to_string_lossy().replace('\\', "/");
     let input = Input { config: Some(request.config.clone()), ..input.clone() };
     let mut rendered = Vec::new();
-    for site in input.sites_of(inventory, warnings)? {
-        rendered.extend(request.render(site, &output, &origin, fleet.excluded(), warnings)?);
+    for management in input.clusters_of(inventory, warnings)? {
+        rendered.extend(request.render(management, &output, &origin, fleet.excluded(), warnings)?);
     }
     let (claims, differences): (Vec<Claim>, Vec<Option<Difference>>) = rendered.into_iter().unzip();
     profile::check_claims(&claims)?;
@@ -88,16 +88,16 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Generation> {
 }
 
 impl Request {
-    /// What each release of `site` claims, and how its file differs.
+    /// What each release of `management` claims, and how its file differs.
     fn render(
         &self,
-        site: Site,
+        management: ManagementCluster,
         output: &Path,
         origin: &str,
         excluded: &[String],
         warnings: &mut Warnings,
     ) -> Result<Vec<(Claim, Option<Difference>)>> {
-        let (input, Targets { built_in: targets, charted }) = (site.input, site.targets);
+        let (input, Targets { built_in: targets, charted }) = (management.input, management.targets);
         let state = input.state.read(|| Needs::of(&targets))?;
         // Each release is validated, rendered and dropped in turn, so that a fleet needs little memory.
         let loaded = input.load_with(Vec::new(), state, Scope::Everything, warnings)?;
@@ -118,7 +118,7 @@ impl Request {
                 step();
                 // These files take the place of the chart, so what the chart would refuse does not matter.
                 let target = Target { for_stock_chart: false, ..target };
-                let release = Release::read(target, &loaded.state, Scope::Everything, warnings)?;
+                let release = ProfileRelease::read(target, &loaded.state, Scope::Everything, warnings)?;
                 let objects = loaded.render(&release, self.keep_names)?;
                 let claim = Claim::new(&release, &objects);
                 // Both parts are valid names, so this cannot lead out of the folder.
@@ -199,8 +199,8 @@ impl Generation {
         let emptied: Vec<PathBuf> =
             removed.filter_map(|difference| difference.path.parent().map(Path::to_owned)).collect();
         let change = |Difference { path, old, new, readers, .. }| match new {
-            Some(text) => Change::write(path, text).expecting(old).only_for(readers),
-            None => Change::remove(path).expecting(old),
+            Some(text) => FileChange::write(path, text).expecting(old).only_for(readers),
+            None => FileChange::remove(path).expecting(old),
         };
         write::commit(self.differences.into_iter().map(change).collect())?;
         for folder in emptied {

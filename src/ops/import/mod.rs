@@ -19,7 +19,7 @@ use super::plan::{self, Old};
 use crate::sources::fleet::CONFIG;
 use crate::sources::live::StateSource;
 use crate::sources::scratch::Scratch;
-use crate::sources::write::{self, Change, Readers};
+use crate::sources::write::{self, FileChange, Readers};
 use poolctl_planner::ReleaseId;
 
 pub struct Request {
@@ -147,7 +147,7 @@ impl Import {
         diagnostic::none(paths.iter().filter(|path| path.symlink_metadata().is_ok()).map(refusal).collect())?;
         let change = |(path, contents): (&PathBuf, &Vec<u8>)| {
             let readers = if self.private.contains(path) { Readers::Owner } else { readers };
-            Change::write(folder.join(path), contents.clone()).expecting(None).only_for(readers)
+            FileChange::write(folder.join(path), contents.clone()).expecting(None).only_for(readers)
         };
         write::commit(self.files.iter().map(change).collect())?;
         Ok(paths)

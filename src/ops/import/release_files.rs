@@ -9,7 +9,7 @@ use poolctl_planner::k8s::names;
 use poolctl_planner::secrets::Secrets;
 
 use super::running::Running;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog::{self, Profile};
 use crate::render::profile::model::provider;
 use crate::sources::gitops::kinds::HELM_RELEASE;
@@ -210,7 +210,7 @@ fn candidates(id: &ReleaseId, running: &Running) -> Vec<Candidate> {
         let folder = format!("{folder}-{}-{}", id.namespace, id.name);
         charts.push(Candidate::Chart { folder, files, secrets, has_secrets: true });
     }
-    let is_built_in = named.is_some() || Chart::named(name).is_some();
+    let is_built_in = named.is_some() || BuiltInChart::named(name).is_some();
     let place = if is_built_in { candidates.len() } else { 0 };
     candidates.splice(place..place, charts);
     candidates

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{MACHINE, Object, keys};
 
-use crate::render::profile::model::{Pool, Release};
+use crate::render::profile::model::{Pool, ProfileRelease};
 
 /// Cluster API names a child after its parent and a dash, cut to this length, and random characters.
 const STEM_LENGTH: usize = 58;
@@ -13,7 +13,7 @@ const RANDOM_LENGTH: usize = 5;
 
 /// Tells which group a Node belongs to.
 pub struct Membership<'a> {
-    release: &'a Release,
+    release: &'a ProfileRelease,
     pools: HashMap<&'a str, &'a Pool>,
     /// By node name: from Machines in the state, and from the groups' `nodes`.
     by_machine: HashMap<&'a str, &'a str>,
@@ -21,7 +21,7 @@ pub struct Membership<'a> {
 }
 
 impl<'a> Membership<'a> {
-    pub fn new(release: &'a Release, state: &'a State) -> Self {
+    pub fn new(release: &'a ProfileRelease, state: &'a State) -> Self {
         let is_ours = |machine: &&Object| {
             machine.is(MACHINE)
                 && machine.namespace_or(release.namespace()) == release.namespace()

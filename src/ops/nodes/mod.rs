@@ -13,7 +13,7 @@ use poolctl_planner::k8s::{MACHINE, Object};
 pub use sync::{Keeper, NodeChange, NodePlan};
 
 use super::input::{self, Input};
-use crate::render::profile::model::{Pool, Release, Scope};
+use crate::render::profile::model::{Pool, ProfileRelease, Scope};
 use crate::sources::kubectl::Kubectl;
 use crate::sources::needs::Needs;
 
@@ -54,7 +54,7 @@ pub fn find_through(workload: &Kubectl, request: &Request, warnings: &mut Warnin
         return Err(error.help("set poolctl.extensions: true").into());
     }
     let state = input.state.read(|| Needs::of([&target]).with(MACHINE))?;
-    let release = Release::read(target, &state, Scope::Pools, warnings)?;
+    let release = ProfileRelease::read(target, &state, Scope::Pools, warnings)?;
     diagnostic::all(request.pools.iter().map(|name| release.pool(name)))?;
 
     let membership = Membership::new(&release, &state);
@@ -76,7 +76,7 @@ pub fn find_through(workload: &Kubectl, request: &Request, warnings: &mut Warnin
 }
 
 /// The values may have settings for a Node by its name, and that Node may be gone.
-fn warn_of_absent_nodes(release: &Release, members: &[GroupNode], warnings: &mut Warnings) {
+fn warn_of_absent_nodes(release: &ProfileRelease, members: &[GroupNode], warnings: &mut Warnings) {
     let found: HashSet<(&String, &String)> =
         members.iter().map(|member| (&member.pool.name, &member.node.name)).collect();
     for pool in &release.pools {

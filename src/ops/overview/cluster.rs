@@ -13,7 +13,7 @@ use super::{Pool, Seen, Wanted, pool};
 use crate::ops::edit::{self, Choices, Edit};
 use crate::ops::groups::{Group, Total};
 use crate::ops::input::Input;
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::sources::disk;
 
 /// One release, or one Cluster among plain objects, as the page shows it.
@@ -57,7 +57,7 @@ impl Cluster {
     }
 
     /// Its values, if a profile renders it.
-    pub fn release(&self) -> Option<&Release> {
+    pub fn release(&self) -> Option<&ProfileRelease> {
         self.wanted.as_ref()?.release()
     }
 
@@ -113,7 +113,7 @@ impl Cluster {
     }
 
     /// Its values, if they can be edited now.
-    pub fn editable(&self) -> Result<&Release> {
+    pub fn editable(&self) -> Result<&ProfileRelease> {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
@@ -124,14 +124,14 @@ impl Cluster {
     }
 
     /// Whether its values stand in a file that it was given, and not in what kustomize or a resource leads to.
-    fn has_own_file(&self, release: &Release) -> bool {
+    fn has_own_file(&self, release: &ProfileRelease) -> bool {
         let values = &self.input.values;
         let named_at = release.target.given.resource.as_ref().and_then(|resource| resource.release.span());
         let holds_it = |file: &PathBuf| named_at.as_ref().is_none_or(|span| span.source.name == disk::name(file));
         values.folders.is_empty() && values.files.iter().any(holds_it)
     }
 
-    pub fn choices(&self, release: &Release) -> Choices {
+    pub fn choices(&self, release: &ProfileRelease) -> Choices {
         let unknown = State::default();
         Choices::of(release, self.seen.as_ref().map_or(&unknown, |seen| &seen.sighting.state))
     }

@@ -13,7 +13,7 @@ use crate::ops::groups::{self, Group};
 use crate::ops::input::Input;
 use crate::ops::plan::{self, Discovered, Old, Plan, PlanRow, Rendering, Renders, Request};
 use crate::ops::status::Scope;
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::sources::live::StateSource;
 
 /// A release as it is rendered, or one Cluster among objects that are applied as they are.
@@ -87,7 +87,7 @@ impl Wanted {
     }
 
     /// Its values, if a profile renders it.
-    pub fn release(&self) -> Option<&Release> {
+    pub fn release(&self) -> Option<&ProfileRelease> {
         self.rendering().profile()
     }
 

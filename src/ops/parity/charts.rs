@@ -52,7 +52,7 @@ impl ChartCheck<'_> {
             let (name, namespace) = (release.name.as_str().into(), release.namespace.as_str().into());
             let overrides = Overrides { release: name, namespace, ..Overrides::default() };
             let target = Target::resolve(release.given.clone(), &overrides, warnings)?;
-            let built_in = model::Release::read(target, self.check.state, Scope::Pools, warnings)?;
+            let built_in = model::ProfileRelease::read(target, self.check.state, Scope::Pools, warnings)?;
             return Check { against: Some(objects), secrets: Some(&secrets), ..*self.check }
                 .run(&built_in, chosen, self.files, warnings);
         };

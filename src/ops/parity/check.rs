@@ -13,8 +13,8 @@ use serde::Serialize;
 use super::objects::{Compared, Status};
 use crate::ops::plan::Cause;
 use crate::ops::plan::{self, Recipe, Side};
-use crate::render::profile::Chart;
-use crate::render::profile::model::{Pool, PoolValues, Release, Scope};
+use crate::render::profile::BuiltInChart;
+use crate::render::profile::model::{Pool, PoolValues, ProfileRelease, Scope};
 use crate::render::profile::{Engine, Printer};
 use crate::render::secrets::SecretValues;
 use crate::sources::cozystack::{self, PoolId, PoolObjects};
@@ -46,13 +46,13 @@ pub struct Check<'a> {
 }
 
 /// A group of a cluster, where the cluster's side was rendered from it.
-type Group<'a> = (&'a Release, &'a Pool);
+type Group<'a> = (&'a ProfileRelease, &'a Pool);
 
 impl Check<'_> {
     /// Compares the pools in `chosen`, or all when it is empty. `files` has pools' own values by group.
     pub fn run(
         &self,
-        release: &Release,
+        release: &ProfileRelease,
         chosen: &[String],
         files: &BTreeMap<String, Given>,
         warnings: &mut Warnings,
@@ -84,14 +84,14 @@ impl Check<'_> {
         let (reports, all_warnings): (Vec<_>, Vec<_>) = parallel::map(pools, with_warnings).into_iter().unzip();
         warnings.extend(all_warnings.into_iter().flatten());
         let mut reports = diagnostic::all(reports)?;
-        if chosen.is_empty() && release.target.chart == Chart::Cluster {
+        if chosen.is_empty() && release.target.chart == BuiltInChart::Cluster {
             reports.extend(their_pools.iter().filter_map(|(id, pool)| without_group(release, id, pool)));
         }
         Ok(reports)
     }
 
     /// The report on a pool whose two renders have the same bytes, which needs no parse.
-    fn identical(&self, cluster: &Printer<'_>, pool: &Pool, alone: &Release) -> Result<Option<PoolParity>> {
+    fn identical(&self, cluster: &Printer<'_>, pool: &Pool, alone: &ProfileRelease) -> Result<Option<PoolParity>> {
         let [own] = alone.pools.as_slice() else { return Ok(None) };
         let (Some(theirs), Some(ours)) = (cluster.essence(pool)?, Printer::new(self.engine, alone)?.essence(own)?)
         else {
@@ -113,7 +113,7 @@ impl Check<'_> {
     /// Compares the only pool of `alone` with `theirs`, which is among `objects`.
     pub fn compare(
         &self,
-        alone: &Release,
+        alone: &ProfileRelease,
         objects: &Objects,
         theirs: Option<&PoolObjects<'_>>,
         group: Option<Group<'_>>,
@@ -167,7 +167,7 @@ impl Check<'_> {
     fn explain(
         &self,
         parity: &mut PoolParity,
-        alone: &Release,
+        alone: &ProfileRelease,
         pools: [&PoolObjects<'_>; 2],
         group: Option<Group<'_>>,
     ) {
@@ -202,7 +202,7 @@ fn compare_talos(pool: &str, theirs: &Object, ours: &Object, secrets: &SecretVal
 }
 
 /// The report on a pool of the manifest that belongs to `release`, whose values have no group for it.
-fn without_group(release: &Release, (namespace, name): &PoolId, pool: &PoolObjects<'_>) -> Option<PoolParity> {
+fn without_group(release: &ProfileRelease, (namespace, name): &PoolId, pool: &PoolObjects<'_>) -> Option<PoolParity> {
     let belongs = namespace == release.namespace()
         && pool.cluster() == release.cluster
         && pool.deployment.owner().is_none_or(|owner| owner == release.name());

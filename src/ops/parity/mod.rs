@@ -13,8 +13,8 @@ pub use objects::{Compared, Status};
 use poolctl_base::diagnostic::{self, Diagnostic, Error, Result, Warnings};
 use poolctl_planner::k8s::{DEPLOYMENT, HEALTH_CHECK, Object, Objects};
 
-use super::input::{self, Input, Site};
-use crate::render::profile::Chart;
+use super::input::{self, Input, ManagementCluster};
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::model::Scope;
 use crate::sources::charts::{Lookups, Targets};
 use crate::sources::disk::Disk;
@@ -46,11 +46,11 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Vec<PoolParity>
     let input = &request.input;
     let pool_paths = request.pool_files.iter().map(|file| file.path.as_path());
     input.check_stdin(pool_paths.chain(request.against.as_deref()))?;
-    let sites = input.sites(warnings)?;
+    let clusters = input.management_clusters(warnings)?;
     let files = read_pool_files(&request.pool_files, warnings)?;
     let against = request.against.as_deref().map(read_against).transpose()?;
     let mut pools = Vec::new();
-    for Site { input, targets, .. } in sites {
+    for ManagementCluster { input, targets, .. } in clusters {
         let Targets { built_in: mut targets, charted } = targets;
         if request.pool_chart.is_some() && charted.is_empty() {
             let error = Diagnostic::error("--pool-chart needs a chart for the cluster too");
@@ -78,7 +78,7 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Vec<PoolParity>
             pools.extend(check.run(release, pool_chart.as_ref(), &request.pools, warnings)?);
         }
         let releases =
-            loaded.releases.iter().filter(|release| against.is_some() || release.target.chart == Chart::Cluster);
+            loaded.releases.iter().filter(|release| against.is_some() || release.target.chart == BuiltInChart::Cluster);
         pools.extend(
             diagnostic::all(releases.map(|release| check.run(release, &request.pools, &files, warnings)))?.concat(),
         );

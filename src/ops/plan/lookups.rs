@@ -90,7 +90,7 @@ pub fn hides_change(old: &ChartRender, new: Charted<'_>) -> bool {
     }
     let (Ok(before), Ok(after)) = (old.release.all_values(), release.all_values()) else { return true };
     let changes = diff::exact(&before, &after);
-    let is_hidden = |change: &diff::Change| {
+    let is_hidden = |change: &diff::FieldChange| {
         let mut values = release.given.values.clone();
         // A list is given whole, so it must be there before one of its items is put back.
         crate::values::fill_defaults(&mut values, &after);

@@ -8,7 +8,7 @@ use crate::ops::charts::{ChartRender, SECOND_CHANCE};
 use crate::ops::patched::Patched;
 use crate::render::Renderer;
 use crate::render::chart::ChartRenderer;
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::render::profile::{Engine, ProfileRenderer};
 
 /// A chart's render, with the cluster that answered its lookups.
@@ -30,12 +30,12 @@ pub struct Recipe<'a> {
     /// Its templates keep their live names where they mean the same.
     pub keeps_names: bool,
     /// What a profile made of the values. It renders a Cluster's worker pools, and nothing else of it.
-    pub profile: Option<&'a Release>,
+    pub profile: Option<&'a ProfileRelease>,
     pub chart: Option<Charted<'a>>,
 }
 
 impl<'a> Recipe<'a> {
-    pub fn of_profile(release: &'a Release, engine: &'a Engine, state: &'a State, keeps_names: bool) -> Self {
+    pub fn of_profile(release: &'a ProfileRelease, engine: &'a Engine, state: &'a State, keeps_names: bool) -> Self {
         Self {
             namespace: release.namespace().to_owned(),
             release: release.name().to_owned(),

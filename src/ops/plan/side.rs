@@ -7,7 +7,7 @@ use poolctl_planner::{Origin, Reach, Snapshot};
 
 use super::recipe::Charted;
 use super::{Covered, Recipe};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::sources::cozystack;
 
 /// One side of a plan: a snapshot, and the recipes that it was rendered from where those are known.
@@ -57,7 +57,7 @@ impl<'a> Side<'a> {
         let mut reach = Reach::default();
         for recipe in &new.recipes {
             reach.add_release(&recipe.namespace, &recipe.release);
-            if let Some(release) = recipe.profile.filter(|release| release.target.chart == Chart::Cluster) {
+            if let Some(release) = recipe.profile.filter(|release| release.target.chart == BuiltInChart::Cluster) {
                 reach.add_workers(&recipe.namespace, &release.cluster);
             }
         }

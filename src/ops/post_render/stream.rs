@@ -6,7 +6,7 @@ use poolctl_base::diagnostic::{self, Diagnostic, Result, Warnings};
 use poolctl_base::text;
 use poolctl_planner::k8s::{CLUSTER, DEPLOYMENT, JOB, Object, ObjectKey, Objects, Reference, keys};
 
-use crate::render::profile::model::{Overrides, Release};
+use crate::render::profile::model::{Overrides, ProfileRelease};
 use crate::sources::cozystack;
 
 /// Helm doesn't tell a post-renderer its release, but the stream shows it.
@@ -27,7 +27,7 @@ pub fn guess_release(stream: &[Object], overrides: &mut Overrides) {
 /// stream's own. A pool that the values don't have stays as it is.
 pub fn replace_pools(
     stream: Vec<Object>,
-    release: &Release,
+    release: &ProfileRelease,
     rendered: Vec<Object>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Object>> {
@@ -79,7 +79,7 @@ pub fn replace_pools(
 }
 
 /// Another cluster's values would add all their pools to this release.
-fn check_cluster(stream: &[Object], release: &Release, warnings: &mut Warnings) -> Result<()> {
+fn check_cluster(stream: &[Object], release: &ProfileRelease, warnings: &mut Warnings) -> Result<()> {
     let named: Vec<&str> = stream.iter().filter_map(cluster_of).collect();
     if named.is_empty() || named.contains(&release.cluster.as_str()) {
         return Ok(());

@@ -10,9 +10,9 @@ use super::comments;
 use super::remaining::remaining;
 use super::resources::Resources;
 use crate::ops::parity::{Check, PoolParity};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::Printer;
-use crate::render::profile::model::{Overrides, Pool, Release, Scope, Target};
+use crate::render::profile::model::{Overrides, Pool, ProfileRelease, Scope, Target};
 use crate::values::Given;
 
 /// Whether `split` writes values files or Cozystack's resources.
@@ -36,13 +36,13 @@ pub struct Split {
 /// has just one, whose comments are then kept.
 pub fn split(
     check: &Check<'_>,
-    release: &Release,
+    release: &ProfileRelease,
     chosen: &[String],
     form: Form,
     original: Option<&Arc<Source>>,
     warnings: &mut Warnings,
 ) -> Result<Split> {
-    if release.target.chart != Chart::Cluster || release.pools.is_empty() {
+    if release.target.chart != BuiltInChart::Cluster || release.pools.is_empty() {
         let error = Diagnostic::error(format!("{} has no groups to split off", release.name()));
         return Err(error.help("pass a cluster's values").into());
     }
@@ -67,7 +67,7 @@ pub fn split(
     let read_back = diagnostic::all(files.iter().map(|(name, text)| read(name, text)))?;
     if form == Form::Values {
         let alone = |given: &Given| {
-            Release::read(
+            ProfileRelease::read(
                 Target::resolve(given.clone(), &Overrides::default(), &mut Vec::new())?,
                 check.state,
                 Scope::Everything,
@@ -101,12 +101,12 @@ fn read(name: &str, text: &str) -> Result<Given> {
 }
 
 /// The remaining values must be valid, and must leave the remaining pools as they are.
-fn check_remaining(check: &Check<'_>, release: &Release, name: &str, text: &str, form: Form) -> Result<()> {
+fn check_remaining(check: &Check<'_>, release: &ProfileRelease, name: &str, text: &str, form: Form) -> Result<()> {
     let mut given = read(name, text)?;
     if form == Form::Resources {
         given.values.set("_cluster", release.target.values.get("_cluster").clone());
     }
-    let rest = Release::read(
+    let rest = ProfileRelease::read(
         Target::resolve(given, &Overrides::default(), &mut Vec::new())?,
         check.state,
         Scope::Pools,

@@ -15,7 +15,7 @@ use super::input::{self, Input};
 use super::parity::Check;
 use crate::render::profile::model::Scope;
 use crate::sources::disk::Disk;
-use crate::sources::write::{self, Change, Readers};
+use crate::sources::write::{self, FileChange, Readers};
 
 pub struct Request {
     pub input: Input,
@@ -55,7 +55,7 @@ impl Split {
                 let error = Diagnostic::error(format!("{} is there already, and differs", path.display()));
                 refusals.push(error.help("choose another folder, or pass --force"));
             }
-            changes.push(Change::write(path, text.as_str()).expecting(old).only_for(readers));
+            changes.push(FileChange::write(path, text.as_str()).expecting(old).only_for(readers));
         }
         diagnostic::none(refusals)?;
         let paths = changes.iter().map(|change| change.path.clone()).collect();

@@ -3,13 +3,13 @@
 use poolctl_base::diagnostic::{Diagnostic, Warnings};
 use poolctl_base::yaml::Node;
 
-use crate::render::profile::model::{Pool, PoolValues, Release};
+use crate::render::profile::model::{Pool, PoolValues, ProfileRelease};
 
 /// An empty group that keeps the chart's default one away.
 const PLACEHOLDER: &str = "placeholder";
 
 /// The cluster's values without the groups that leave.
-pub fn remaining(release: &Release, leaving: &[&Pool], warnings: &mut Warnings) -> Node {
+pub fn remaining(release: &ProfileRelease, leaving: &[&Pool], warnings: &mut Warnings) -> Node {
     let target = &release.target;
     let mut values = target.given.values.clone();
     values.set("poolctl", release.settings_for(release.name()));

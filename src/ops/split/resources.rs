@@ -5,9 +5,9 @@ use poolctl_base::yaml::Node;
 use poolctl_planner::k8s::{self, Object, keys, names};
 
 use super::comments;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog;
-use crate::render::profile::model::{Pool, Release, spelled_group, stock};
+use crate::render::profile::model::{Pool, ProfileRelease, spelled_group, stock};
 
 const API_VERSION: &str = "apps.cozystack.io/v1alpha1";
 /// Cozystack copies a resource's labels and annotations to its HelmRelease under this prefix.
@@ -25,7 +25,7 @@ const TRACKING: [&str; 7] = [
 
 /// A writer of one release's values as Cozystack's resources.
 pub struct Resources<'a> {
-    release: &'a Release,
+    release: &'a ProfileRelease,
     /// The name of the cluster's resource.
     name: &'a str,
     /// The resource or HelmRelease that the values came in.
@@ -33,7 +33,7 @@ pub struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
-    pub fn of(release: &'a Release) -> Result<Self> {
+    pub fn of(release: &'a ProfileRelease) -> Result<Self> {
         let profile = release.target.profile;
         if !profile.has_pool_chart() {
             let error = Diagnostic::error(format!("profile {} has no KubernetesNodes resource", profile.name));
@@ -51,13 +51,13 @@ impl<'a> Resources<'a> {
             let help = "its name must start with a letter and have no dot; renaming would replace the VMs, so the group must stay";
             return Err(error.key(format!("nodeGroups.{}", pool.name)).help(help).into());
         }
-        Ok(self.document("KubernetesNodes", &name, self.spec(values, Chart::Pool)?))
+        Ok(self.document("KubernetesNodes", &name, self.spec(values, BuiltInChart::Pool)?))
     }
 
     /// The text of the cluster's resource: its own, edited, where it came in one.
     pub fn cluster(&self, mut values: Node) -> Result<String> {
         self.complete_groups(&mut values);
-        let spec = self.spec(values, Chart::Cluster)?;
+        let spec = self.spec(values, BuiltInChart::Cluster)?;
         if let Some(original) = &self.original
             && original.key_in("")
                 == k8s::GroupKind::new(k8s::api_group(API_VERSION), "Kubernetes")
@@ -80,7 +80,7 @@ impl<'a> Resources<'a> {
         for (name, group) in groups.make_map() {
             let mut alone = Node::map();
             alone.entry("nodeGroups").set(name, group.clone());
-            if !stock::differences(&alone, Chart::Cluster, target).is_empty() {
+            if !stock::differences(&alone, BuiltInChart::Cluster, target).is_empty() {
                 *group = spelled_group(group, target);
             }
         }
@@ -88,7 +88,7 @@ impl<'a> Resources<'a> {
     }
 
     /// `values` without what the platform gives, or an error for all that the chart would treat otherwise.
-    fn spec(&self, mut values: Node, chart: Chart) -> Result<Node> {
+    fn spec(&self, mut values: Node, chart: BuiltInChart) -> Result<Node> {
         values.make_map().retain(|key, _| !key.starts_with('_') && !key.starts_with("x-"));
         let differences = stock::differences(&values, chart, &self.release.target);
         let refusal = |found: &stock::Difference| match found.kind {
@@ -130,7 +130,7 @@ impl<'a> Resources<'a> {
 }
 
 /// The object in which the release's name was written.
-fn original(release: &Release) -> Option<Object> {
+fn original(release: &ProfileRelease) -> Option<Object> {
     let name = release.target.given.resource.as_ref()?.release.span()?;
     let starts_before = |object: &Object| object.data().span().is_some_and(|span| span.mark.start <= name.mark.start);
     k8s::objects(&name.source).ok()?.into_iter().rfind(starts_before)

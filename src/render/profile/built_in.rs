@@ -2,12 +2,12 @@
 
 /// One of the two built-in charts: that of a whole cluster, or that of one pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Chart {
+pub enum BuiltInChart {
     Cluster,
     Pool,
 }
 
-impl Chart {
+impl BuiltInChart {
     pub fn name(self) -> &'static str {
         match self {
             Self::Cluster => "kubernetes",

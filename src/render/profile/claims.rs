@@ -6,7 +6,7 @@ use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::text;
 use poolctl_planner::k8s::{ObjectKey, Rendered};
 
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 
 /// The objects that one release renders.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ impl Claim {
         Self { release, identities }
     }
 
-    pub fn new(release: &Release, objects: &[Rendered]) -> Self {
+    pub fn new(release: &ProfileRelease, objects: &[Rendered]) -> Self {
         let identities = objects.iter().map(|object| object.key.clone()).collect();
         Self { release: format!("{}/{}", release.namespace(), release.name()), identities }
     }

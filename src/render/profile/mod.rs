@@ -10,7 +10,7 @@ pub mod model;
 mod printer;
 mod renderer;
 
-pub use built_in::Chart;
+pub use built_in::BuiltInChart;
 pub use claims::{Claim, check_claims};
 pub use engine::{Engine, embedded};
 pub use printer::{Printer, check_ownership};

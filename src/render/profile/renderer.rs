@@ -5,9 +5,9 @@ use poolctl_base::yaml::{FieldPath, Node, Segment};
 use poolctl_planner::k8s::Rendered;
 use poolctl_planner::k8s::state::State;
 
-use super::model::{Release, Scope, Target};
+use super::model::{ProfileRelease, Scope, Target};
 use super::{Engine, Printer};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::{Declaration, Label, Renderer};
 
 const FALLBACK: &str = "the values name no group, so the chart's default md0 returns";
@@ -16,7 +16,7 @@ const FALLBACK: &str = "the values name no group, so the chart's default md0 ret
 pub struct ProfileRenderer<'a> {
     pub engine: &'a Engine,
     pub state: &'a State,
-    pub release: &'a Release,
+    pub release: &'a ProfileRelease,
 }
 
 impl ProfileRenderer<'_> {
@@ -36,17 +36,17 @@ impl Renderer for ProfileRenderer<'_> {
     }
 
     fn render(&self, values: &Node) -> Result<Vec<Rendered>> {
-        let release = Release::read(self.target(values)?, self.state, Scope::Pools, &mut Vec::new())?;
+        let release = ProfileRelease::read(self.target(values)?, self.state, Scope::Pools, &mut Vec::new())?;
         Printer::new(self.engine, &release)?.current()
     }
 
     fn declarations(&self, _: &Node, owners: &[&str]) -> Vec<Option<Declaration>> {
-        let Release { cluster, target, .. } = self.release;
+        let ProfileRelease { cluster, target, .. } = self.release;
         let declaration = |owner: &&str| {
             let name = owner.strip_prefix(cluster)?.strip_prefix('-')?.to_owned();
             let path = match target.chart {
-                Chart::Cluster => FieldPath::of("nodeGroups").with(Segment::Key(name.clone())),
-                Chart::Pool => FieldPath::of("cluster"),
+                BuiltInChart::Cluster => FieldPath::of("nodeGroups").with(Segment::Key(name.clone())),
+                BuiltInChart::Pool => FieldPath::of("cluster"),
             };
             Some(Declaration { path, name, note: target.has_fallback_groups.then_some(FALLBACK) })
         };

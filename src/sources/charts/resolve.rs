@@ -11,7 +11,7 @@ use poolctl_planner::k8s::names;
 
 use super::{Charts, values_files};
 use crate::render::chart::ChartRelease;
-use crate::render::profile::Chart as BuiltIn;
+use crate::render::profile::BuiltInChart as BuiltIn;
 use crate::render::profile::model::{Overrides, Target};
 use crate::sources::disk::{self, Disk};
 use crate::sources::inventory::Described;

@@ -4,12 +4,12 @@ use poolctl_planner::k8s::{DEPLOYMENT, TALOS_TEMPLATE};
 use poolctl_planner::plan::{Finding, Note, Rows};
 use poolctl_planner::{Action, OwnerId};
 
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 
 const IGNORED: &str = "Cozystack's own chart renders this resource and ignores poolctl's extensions, so the Talos template stays as it is";
 
 /// Only the extensions get a Talos template changed, so where the stock chart renders the values it stays.
-pub fn block_ignored_extensions(release: &Release, rows: &mut Rows) {
+pub fn block_ignored_extensions(release: &ProfileRelease, rows: &mut Rows) {
     if !release.target.extensions || release.target.given.resource.is_none() {
         return;
     }

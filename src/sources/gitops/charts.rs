@@ -11,7 +11,7 @@ use poolctl_base::{encoding, text};
 use poolctl_chart::{HelmVersion, Options};
 
 use super::support;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog;
 use crate::sources::charts::{Charts, api_groups};
 use crate::sources::disk::Disk;
@@ -64,7 +64,7 @@ pub enum Choice {
     /// `is_exact` says that they are known to be of the version that was named.
     Files { files: ChartFiles, is_exact: bool },
     /// The built-in profile stands in for it.
-    Profile(Option<Chart>),
+    Profile(Option<BuiltInChart>),
     /// Its chart is not at hand.
     Missing,
     /// Its chart has no machines, and such charts are not wanted.
@@ -84,12 +84,13 @@ impl ChartReference {
     }
 
     /// Cozystack's own releases name an artifact, as in `cozystack-kubernetes-application-kubevirt-kubernetes`.
-    fn built_in(&self) -> Option<Chart> {
-        let is_artifact = |chart: &Chart| {
+    fn built_in(&self) -> Option<BuiltInChart> {
+        let is_artifact = |chart: &BuiltInChart| {
             self.name.starts_with(&format!("cozystack-{}-application-", chart.name()))
                 && self.name.ends_with(chart.name())
         };
-        Chart::named(&self.name).or_else(|| [Chart::Cluster, Chart::Pool].into_iter().find(is_artifact))
+        BuiltInChart::named(&self.name)
+            .or_else(|| [BuiltInChart::Cluster, BuiltInChart::Pool].into_iter().find(is_artifact))
     }
 
     /// For a chart that isn't read: it may differ between two sides.
@@ -139,7 +140,7 @@ impl ChartSources {
             values_files: chart.values_files.clone(),
             may_lack_values_files: chart.may_lack_values_files,
         };
-        for name in [chart.name.as_str(), chart.short_name()].into_iter().chain(built_in.map(Chart::name)) {
+        for name in [chart.name.as_str(), chart.short_name()].into_iter().chain(built_in.map(BuiltInChart::name)) {
             if let Some(path) = self.on_disk.get(&format!("{name}@{}", chart.version)) {
                 return Ok(Choice::Files { files: files(path), is_exact: true });
             }

@@ -10,7 +10,7 @@ use super::kinds::{APP, APPLICATION, CLUSTER_DEPLOYMENT, HELM_RELEASE, KUBERNETE
 use super::support::Held;
 use super::values_from::PLATFORM_SECRET;
 use super::{Context, Outcome, application, helm_release, operators, support};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::sources::embedded;
 use crate::sources::inventory::{Content, Declared};
 use crate::values::{self, Layer, LayerPlace, Resource, Unresolved};
@@ -54,14 +54,14 @@ pub fn own_layer(document: &Document) -> Result<Layer> {
 /// The name and namespace of a resource's release.
 fn names(document: &Document) -> Resource {
     let (name, namespace) = (document.node.at("metadata.name"), document.node.at("metadata.namespace"));
-    let of_chart = |chart: Chart| Resource {
+    let of_chart = |chart: BuiltInChart| Resource {
         chart: Some(chart.name()),
         is_application: true,
         ..Resource::new(prefixed(chart.name(), name), namespace.clone())
     };
     match document.kind() {
-        KUBERNETES => of_chart(Chart::Cluster),
-        KUBERNETES_NODES => of_chart(Chart::Pool),
+        KUBERNETES => of_chart(BuiltInChart::Cluster),
+        KUBERNETES_NODES => of_chart(BuiltInChart::Pool),
         HELM_RELEASE => helm_release::names(document),
         APPLICATION => application::names(document, document.spec().get("source")),
         _ => Resource::new(name.clone(), namespace.clone()),
@@ -183,7 +183,7 @@ impl PendingRelease {
                 }
             }
             Choice::Profile(chart) => {
-                self.resource.chart = chart.map(Chart::name);
+                self.resource.chart = chart.map(BuiltInChart::name);
                 Some(if sources.profile_is_like(&self.chart, &values) { unread.presumed() } else { unread })
             }
             Choice::Missing if sources.is_overridden && context.is_alone => Some(unread.presumed()),

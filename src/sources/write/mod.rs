@@ -16,7 +16,7 @@ const NEW: &str = ".poolctl-new";
 const OLD: &str = ".poolctl-old";
 
 /// What is to become of one file.
-pub struct Change {
+pub struct FileChange {
     pub path: PathBuf,
     /// Without contents, the file is removed.
     contents: Option<Vec<u8>>,
@@ -39,7 +39,7 @@ enum Placement {
     Overwrite,
 }
 
-impl Change {
+impl FileChange {
     pub fn write(path: PathBuf, contents: impl Into<Vec<u8>>) -> Self {
         Self { contents: Some(contents.into()), ..Self::remove(path) }
     }
@@ -149,7 +149,7 @@ fn beside(path: &Path, ending: &str) -> PathBuf {
 
 /// Writes every new file beside its place, and only then moves them in. A failure puts the old ones
 /// back; a kill leaves each file whole, old or new.
-pub fn commit(mut changes: Vec<Change>) -> Result<()> {
+pub fn commit(mut changes: Vec<FileChange>) -> Result<()> {
     ignore_size_limit_signal();
     for change in &mut changes {
         // Writing through a link keeps the link.
@@ -160,7 +160,7 @@ pub fn commit(mut changes: Vec<Change>) -> Result<()> {
     let mut made = Vec::new();
     let result =
         make_folders(&changes, &mut made).and_then(|()| stage_all(&changes)).and_then(|ways| swap(&changes, &ways));
-    for Change { path, .. } in &changes {
+    for FileChange { path, .. } in &changes {
         remove_leftovers(path);
     }
     if result.is_err() {
@@ -177,13 +177,13 @@ fn remove_leftovers(path: &Path) {
     }
 }
 
-fn stage_all(changes: &[Change]) -> Result<Vec<Placement>> {
-    let stage = |change: &Change| change.stage().map_err(|error| failure("write", &change.path, error));
+fn stage_all(changes: &[FileChange]) -> Result<Vec<Placement>> {
+    let stage = |change: &FileChange| change.stage().map_err(|error| failure("write", &change.path, error));
     diagnostic::all(parallel::map(changes.iter().collect(), stage))
 }
 
-fn make_folders(changes: &[Change], made: &mut Vec<PathBuf>) -> Result<()> {
-    for Change { path, .. } in changes {
+fn make_folders(changes: &[FileChange], made: &mut Vec<PathBuf>) -> Result<()> {
+    for FileChange { path, .. } in changes {
         let missing = path.ancestors().skip(1).take_while(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
         for folder in missing.collect::<Vec<_>>().into_iter().rev() {
             fs::create_dir(folder).map_err(|error| failure("create", folder, error))?;
@@ -193,7 +193,7 @@ fn make_folders(changes: &[Change], made: &mut Vec<PathBuf>) -> Result<()> {
     Ok(())
 }
 
-fn swap(changes: &[Change], ways: &[Placement]) -> Result<()> {
+fn swap(changes: &[FileChange], ways: &[Placement]) -> Result<()> {
     for (index, (change, way)) in changes.iter().zip(ways).enumerate() {
         let make = |()| change.make(*way).map_err(|error| failure("write", &change.path, error));
         if let Err(error) = change.check_unchanged().and_then(make) {
@@ -227,8 +227,10 @@ mod tests {
             let [first, saved] = ["first", "saved"].map(|name| folder.path().join(name));
             fs::write(&first, "old").unwrap();
             fs::write(&saved, "from an editor").unwrap();
-            let changes =
-                vec![Change::write(first.clone(), "new"), Change::write(saved.clone(), "ours").expecting(expected)];
+            let changes = vec![
+                FileChange::write(first.clone(), "new"),
+                FileChange::write(saved.clone(), "ours").expecting(expected),
+            ];
             assert!(commit(changes).unwrap_err().to_string().contains("saved has changed since it was read"));
             assert_eq!([first, saved].map(|path| fs::read_to_string(path).unwrap()), ["old", "from an editor"]);
             assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);

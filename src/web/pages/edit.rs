@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::{Visit, plan, quoted};
 use crate::ops::edit::{self, Choices, Description, Edit, Preview, Settings};
 use crate::ops::overview::Cluster;
-use crate::render::profile::model::Release;
+use crate::render::profile::model::ProfileRelease;
 use crate::web::form::{self, Errors, Form, Subject, Task};
 use crate::web::http::{self, Reply};
 
@@ -35,7 +35,7 @@ enum Hitch {
 struct Editing<'a> {
     visit: &'a Visit<'a>,
     cluster: &'a Cluster,
-    release: &'a Release,
+    release: &'a ProfileRelease,
     choices: Choices,
     task: Task,
     group: &'a str,

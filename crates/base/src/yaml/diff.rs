@@ -4,7 +4,7 @@ use super::{FieldPath, Node, Segment};
 
 /// One field that differs. A side that lacks it is null.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct FieldChange {
     pub path: FieldPath,
     pub old: Node,
     pub new: Node,
@@ -15,14 +15,14 @@ pub type Same<'a> = &'a dyn Fn(&FieldPath, &Node, &Node) -> bool;
 
 /// Every differing field. A map that one side lacks is listed field by field; a list is one field
 /// unless it keeps its length.
-pub fn changes(old: &Node, new: &Node, same: Same<'_>) -> Vec<Change> {
+pub fn changes(old: &Node, new: &Node, same: Same<'_>) -> Vec<FieldChange> {
     let mut found = Vec::new();
     walk(old, new, &mut FieldPath::default(), same, &mut found);
     found
 }
 
 /// Every field that differs in any way.
-pub fn exact(old: &Node, new: &Node) -> Vec<Change> {
+pub fn exact(old: &Node, new: &Node) -> Vec<FieldChange> {
     changes(old, new, &|_, _, _| false)
 }
 
@@ -36,7 +36,7 @@ fn are_maps(old: &Node, new: &Node) -> bool {
     }
 }
 
-fn walk(old: &Node, new: &Node, path: &mut FieldPath, same: Same<'_>, found: &mut Vec<Change>) {
+fn walk(old: &Node, new: &Node, path: &mut FieldPath, same: Same<'_>, found: &mut Vec<FieldChange>) {
     if old == new {
         return;
     }
@@ -58,7 +58,7 @@ fn walk(old: &Node, new: &Node, path: &mut FieldPath, same: Same<'_>, found: &mu
             path.pop();
         }
     } else if !same(path, old, new) {
-        found.push(Change { path: path.clone(), old: old.clone(), new: new.clone() });
+        found.push(FieldChange { path: path.clone(), old: old.clone(), new: new.clone() });
     }
 }
 

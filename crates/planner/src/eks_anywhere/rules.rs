@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use poolctl_base::yaml::FieldPath;
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use serde::Deserialize;
 
 use super::group::{GroupRole, MachineGroup};
@@ -34,7 +34,12 @@ enum When {
 }
 
 /// The rule for a change within the part `part` of a group's settings.
-pub fn find(part: &str, change: &Change, old: &MachineGroup<'_>, new: &MachineGroup<'_>) -> Option<&'static FileRule> {
+pub fn find(
+    part: &str,
+    change: &FieldChange,
+    old: &MachineGroup<'_>,
+    new: &MachineGroup<'_>,
+) -> Option<&'static FileRule> {
     let field = FieldPath::of(part).join(&change.path);
     let holds = |condition| match condition {
         When::Added => change.old.is_empty(),
@@ -49,7 +54,7 @@ pub fn find(part: &str, change: &Change, old: &MachineGroup<'_>, new: &MachineGr
     })
 }
 
-fn is_lost(change: &Change) -> bool {
+fn is_lost(change: &FieldChange) -> bool {
     let is_cut_short = change.new.as_list().is_some_and(|rest| change.old.items().starts_with(rest));
     change.new.is_empty() || change.new.as_str() == Some("") || is_cut_short
 }

@@ -1,6 +1,6 @@
 //! What going from one cluster file to another does to each set of machines.
 
-use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::diff::{self, FieldChange};
 use poolctl_base::yaml::{FieldPath, Node, go};
 
 use super::group::{GroupCount, GroupRole, MachineGroup, MachineGroups, Section, groups};
@@ -73,7 +73,7 @@ fn record(found: &mut Findings, finding: Finding) {
 }
 
 /// A change within a part, located in whichever side has the field.
-fn finding(action: Action, old: &Section, new: &Section, change: Change) -> Finding {
+fn finding(action: Action, old: &Section, new: &Section, change: FieldChange) -> Finding {
     let home = if change.new.is_null() { old } else { new };
     Finding {
         action,
@@ -118,7 +118,7 @@ fn compare(old: &MachineGroup<'_>, new: &MachineGroup<'_>) -> Findings {
 /// What one changed field does, unless it does nothing to this group.
 fn judge(
     part: &str,
-    change: &Change,
+    change: &FieldChange,
     old: &MachineGroup<'_>,
     new: &MachineGroup<'_>,
     found: &mut Findings,
@@ -217,7 +217,7 @@ fn compare_versions(old: &MachineGroup<'_>, new: &MachineGroup<'_>, found: &mut 
     if from.zip(to).is_some_and(|(from, to)| to < from || from.skips_to(to)) {
         found.add(Action::Blocked, Note::Rule("EKS Anywhere goes up one minor version at a time, and never down"));
     }
-    let change = Change { path: FieldPath::default(), old: before.settings.clone(), new: after.settings.clone() };
+    let change = FieldChange { path: FieldPath::default(), old: before.settings.clone(), new: after.settings.clone() };
     record(found, finding(action, &before, &after, change));
 }
 

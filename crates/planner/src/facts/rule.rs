@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use poolctl_base::yaml::{FieldPath, Node};
 use serde::Deserialize;
 
@@ -66,7 +66,7 @@ enum EditSort {
 }
 
 impl EditSort {
-    fn describes(self, change: &Change) -> bool {
+    fn describes(self, change: &FieldChange) -> bool {
         match self {
             Self::Added => change.old.is_null(),
             Self::Removed => change.new.is_null(),
@@ -78,7 +78,7 @@ impl EditSort {
 }
 
 /// How the old value stands to the new.
-fn order(change: &Change) -> Option<Ordering> {
+fn order(change: &FieldChange) -> Option<Ordering> {
     if let (Some(old), Some(new)) = (change.old.as_f64(), change.new.as_f64()) {
         return old.partial_cmp(&new);
     }
@@ -87,7 +87,7 @@ fn order(change: &Change) -> Option<Ordering> {
 
 impl Rule {
     /// Whether the rule is about `change`, whose path from the body is `field`. It doesn't look at versions.
-    pub fn fits(&self, field: &FieldPath, change: &Change, old_body: &Node, new_body: &Node) -> bool {
+    pub fn fits(&self, field: &FieldPath, change: &FieldChange, old_body: &Node, new_body: &Node) -> bool {
         self.fields.iter().any(|pattern| field.is_within(pattern))
             && (self.change.is_empty() || self.change.iter().any(|sort| sort.describes(change)))
             && self.was.as_ref().is_none_or(|test| test.holds(old_body))

@@ -1,6 +1,6 @@
 //! What the guard watches in each kind. For a machine owner, that is each field that the planner's facts say rolls it.
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::event::Event;
@@ -114,7 +114,7 @@ fn rolls(facts: &KindFacts, path: &FieldPath, old: &Node, new: &Node) -> bool {
         let is_compared = path.is_within("template") && !matches!(path.last_key(), Some("apiVersion" | "namespace"));
         return is_compared || matches!(path.last_key(), Some("apiGroup" | "kind" | "name"));
     }
-    let change = Change { path: path.clone(), old: old.clone(), new: new.clone() };
+    let change = FieldChange { path: path.clone(), old: old.clone(), new: new.clone() };
     // The guard doesn't know the version, so every rule counts up to the first that holds for all.
     for rule in facts.rules.iter().filter(|rule| rule.fits(path, &change, &Node::default(), &Node::default())) {
         if rule.action == Action::Roll || rule.versions == VersionRange::default() {

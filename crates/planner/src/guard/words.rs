@@ -1,6 +1,6 @@
 //! The words in which a policy says what an update does. `policies.yaml` puts them together in the same order.
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::event::waits_for_deletion;
@@ -66,7 +66,7 @@ struct Update<'a> {
     /// The server will convert the old object to the API version of the write. Here both are put in v1beta1's layout.
     is_converted: bool,
     /// What the planner sees of it.
-    changes: Vec<Change>,
+    changes: Vec<FieldChange>,
     has_secret: HasSecret<'a>,
 }
 

@@ -1,6 +1,6 @@
 //! Puts the fields of any API version where the facts expect them, so that versions can be compared.
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use poolctl_base::yaml::{FieldPath, Node, Segment};
 
 use crate::facts::Layout;
@@ -71,7 +71,7 @@ pub fn flags_as_maps(body: &mut Node) {
 }
 
 /// The lists of flags that have the same names in another order, which Cluster API counts as a difference.
-pub fn reordered_flags(old: &Object, new: &Object) -> Vec<Change> {
+pub fn reordered_flags(old: &Object, new: &Object) -> Vec<FieldChange> {
     let mut found = Vec::new();
     // A server that answers in v1beta1 doesn't show the order that it has stored.
     if !(old.is_from_server() && old.version() == "v1beta1") {
@@ -80,7 +80,7 @@ pub fn reordered_flags(old: &Object, new: &Object) -> Vec<Change> {
     found
 }
 
-fn find_reordered(old: &Node, new: &Node, path: &FieldPath, found: &mut Vec<Change>) {
+fn find_reordered(old: &Node, new: &Node, path: &FieldPath, found: &mut Vec<FieldChange>) {
     for (key, child) in new.entries().filter(|(_, child)| child.is_collection()) {
         let path = path.with(Segment::Key(key.to_owned()));
         if !FLAGS.contains(&key) {
@@ -90,7 +90,7 @@ fn find_reordered(old: &Node, new: &Node, path: &FieldPath, found: &mut Vec<Chan
         let (before, after) = (flag_names(old.get(key)), flag_names(child));
         if before != after && sorted(before.clone()) == sorted(after.clone()) {
             let list = |names: Vec<&str>| names.into_iter().map(Node::from).collect::<Vec<_>>().into();
-            found.push(Change { path, old: list(before), new: list(after) });
+            found.push(FieldChange { path, old: list(before), new: list(after) });
         }
     }
 }

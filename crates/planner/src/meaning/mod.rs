@@ -8,7 +8,7 @@ mod spelling;
 use applied::Applied;
 pub use layout::reordered_flags;
 pub use managers::{Managers, without_item_keys};
-use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::diff::{self, FieldChange};
 use poolctl_base::yaml::{FieldPath, Node, Segment, Value};
 pub use spelling::is_respelled;
 
@@ -164,7 +164,7 @@ fn is_choice(object: &Object, facts: Option<&KindFacts>, path: &FieldPath, empty
 }
 
 /// The fields that applying `new` over `old` would change.
-pub fn changes(old: &Object, new: &Object) -> Vec<Change> {
+pub fn changes(old: &Object, new: &Object) -> Vec<FieldChange> {
     if old.data() == new.data() {
         return Vec::new();
     }

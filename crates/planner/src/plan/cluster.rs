@@ -1,6 +1,6 @@
 //! A Cluster that both sides have, with its infrastructure and a control plane that owns no machines.
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 
 use super::losses::Fate;
 use super::rules::Ruling;
@@ -106,7 +106,7 @@ impl Comparison<'_> {
     }
 }
 
-fn own_ruling(old: &Object, new: &Object, change: &Change) -> Option<Ruling> {
+fn own_ruling(old: &Object, new: &Object, change: &FieldChange) -> Option<Ruling> {
     let has_topology = |cluster: &Object| !cluster.at("spec.topology").is_empty();
     if change.path.is_within("spec.topology") {
         // A topology's fields are judged in its own rows.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::rules::Ruling;
@@ -82,14 +82,14 @@ impl Findings {
     }
 
     /// Adds a changed field, unless the ruling is that it is ignored.
-    pub(super) fn rule(&mut self, ruling: impl Into<Ruling>, object: ObjectKey, change: Change) {
+    pub(super) fn rule(&mut self, ruling: impl Into<Ruling>, object: ObjectKey, change: FieldChange) {
         let Ruling { action, notes } = ruling.into();
         if action == Action::None {
             return;
         }
         self.actions.insert(action);
         notes.into_iter().for_each(|note| self.note(note));
-        let Change { path: field, old: from, new: to } = change;
+        let FieldChange { path: field, old: from, new: to } = change;
         let is_name =
             field.last_key() == Some("name") && field.parent_key().is_some_and(crate::k8s::is_template_reference);
         self.changes.push(Finding { action, object, field, from, to, is_name });

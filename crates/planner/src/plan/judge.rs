@@ -1,6 +1,6 @@
 //! The verdict on one machine owner that both sides have.
 
-use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::diff::{self, FieldChange};
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::rules::{Edit, Ruling};
@@ -85,7 +85,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The fields whose effect depends on more than the owner's own kind.
-    fn own_ruling(&self, edit: &Edit<'_>, change: &Change) -> Option<Ruling> {
+    fn own_ruling(&self, edit: &Edit<'_>, change: &FieldChange) -> Option<Ruling> {
         let path = &change.path;
         if path.is("spec.replicas") {
             return Some(Action::Update.into());
@@ -126,7 +126,7 @@ impl<'a> Judge<'a> {
             return;
         }
         let name = |object: Option<&Object>| object.map_or_else(Node::default, |object| object.name.as_str().into());
-        let change = Change { path: FieldPath::of("metadata.name"), old: name(old), new: name(new) };
+        let change = FieldChange { path: FieldPath::of("metadata.name"), old: name(old), new: name(new) };
         self.found.rule(Action::Update, shown.key_in(self.new.namespace), change);
     }
 

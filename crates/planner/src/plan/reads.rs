@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use poolctl_base::yaml::{FieldPath, Segment};
 
 use super::Note;
@@ -105,7 +105,7 @@ impl Judge<'_> {
                 continue;
             }
             let change =
-                Change { path: FieldPath::of("data").with(Segment::Key(key.to_owned())), old: before, new: after };
+                FieldChange { path: FieldPath::of("data").with(Segment::Key(key.to_owned())), old: before, new: after };
             self.found.rule(self.on_read_edit(action), new.key_in(self.new.namespace), change);
         }
     }

@@ -1,6 +1,6 @@
 //! What the facts say of an object that is edited under its old name.
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::{Comparison, Findings, Note};
@@ -41,7 +41,7 @@ pub struct Edit<'a> {
 }
 
 /// Rules on a field before the facts are asked.
-pub type OwnRules<'a> = &'a dyn Fn(&Edit<'_>, &Change) -> Option<Ruling>;
+pub type OwnRules<'a> = &'a dyn Fn(&Edit<'_>, &FieldChange) -> Option<Ruling>;
 
 impl Comparison<'_> {
     /// Judges every edit from `old` to `new`.
@@ -88,7 +88,7 @@ impl Comparison<'_> {
     }
 
     /// What the facts say of one change.
-    pub fn by_facts(&self, edit: &Edit<'_>, change: &Change) -> Ruling {
+    pub fn by_facts(&self, edit: &Edit<'_>, change: &FieldChange) -> Ruling {
         let (object, path) = (edit.object, &change.path);
         if path.is_within("metadata.annotations") && makes_argo_cd_recreate(change) {
             return Ruling::with(Action::Unknown, Note::Recreated);
@@ -113,7 +113,7 @@ impl Comparison<'_> {
     }
 
     /// The first rule that fits counts. Where that depends on a version that is not known, the worst one does.
-    fn by_rules(&self, facts: &'static KindFacts, edit: &Edit<'_>, field: &FieldPath, change: &Change) -> Ruling {
+    fn by_rules(&self, facts: &'static KindFacts, edit: &Edit<'_>, field: &FieldPath, change: &FieldChange) -> Ruling {
         let body = facts::body_path(&edit.object.kind);
         let mut possible = Vec::new();
         let mut settled = Ruling::unknown(edit.object);
@@ -150,7 +150,7 @@ impl Comparison<'_> {
     }
 
     /// The changes to fields that the object's API version doesn't have, and that a later release may.
-    pub fn changed_unknown_fields(&self, old: &Object, new: &Object) -> Vec<(Change, Note)> {
+    pub fn changed_unknown_fields(&self, old: &Object, new: &Object) -> Vec<(FieldChange, Note)> {
         let mut changed = changed_unknown_fields(old, new);
         if !changed.is_empty() {
             let misspelt: Vec<UnknownField> =
@@ -162,7 +162,7 @@ impl Comparison<'_> {
 }
 
 /// Whether a changed annotation has Argo CD delete its object and make it again.
-fn makes_argo_cd_recreate(change: &Change) -> bool {
+fn makes_argo_cd_recreate(change: &FieldChange) -> bool {
     match change.path.last_key() {
         Some(keys::ARGO_SYNC_OPTIONS) => change.new.text().contains("Force=true"),
         Some(keys::ARGO_HOOK) => !change.new.is_null(),
@@ -171,10 +171,10 @@ fn makes_argo_cd_recreate(change: &Change) -> bool {
 }
 
 /// The changes to fields that the object's API version doesn't have.
-fn changed_unknown_fields(old: &Object, new: &Object) -> Vec<(Change, Note)> {
+fn changed_unknown_fields(old: &Object, new: &Object) -> Vec<(FieldChange, Note)> {
     let Some(after) = facts::unknown_fields(new) else {
         let (old, version) = (old.api_version().into(), new.api_version().to_owned());
-        let change = Change { path: FieldPath::of("apiVersion"), old, new: version.as_str().into() };
+        let change = FieldChange { path: FieldPath::of("apiVersion"), old, new: version.as_str().into() };
         return vec![(change, Note::UnknownVersion { kind: new.kind.clone(), version })];
     };
     let before = facts::unknown_fields(old).unwrap_or_default();
@@ -190,7 +190,7 @@ fn changed_unknown_fields(old: &Object, new: &Object) -> Vec<(Change, Note)> {
             before.iter().find(|other| other.path == unknown.path).map(|other| other.value.clone()).unwrap_or_default();
         if earlier != unknown.value {
             changed.push((
-                Change { path: unknown.path.clone(), old: earlier, new: unknown.value.clone() },
+                FieldChange { path: unknown.path.clone(), old: earlier, new: unknown.value.clone() },
                 note(unknown, new),
             ));
         }
@@ -199,7 +199,7 @@ fn changed_unknown_fields(old: &Object, new: &Object) -> Vec<(Change, Note)> {
     if !old.is_from_server() {
         for unknown in before.iter().filter(|unknown| unknown.path.get(new.data()).is_null()) {
             changed.push((
-                Change { path: unknown.path.clone(), old: unknown.value.clone(), new: Node::default() },
+                FieldChange { path: unknown.path.clone(), old: unknown.value.clone(), new: Node::default() },
                 note(unknown, old),
             ));
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use poolctl_base::yaml::Node;
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 
 use super::judge::Judge;
 use super::rules::{Edit, Ruling};
@@ -33,7 +33,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The ruling on a field whose effect depends on the machines that there are, if that can be told.
-    pub fn by_running_machines(&self, edit: &Edit<'_>, change: &Change) -> Option<Ruling> {
+    pub fn by_running_machines(&self, edit: &Edit<'_>, change: &FieldChange) -> Option<Ruling> {
         let path = &change.path;
         if path.is("spec.rolloutAfter") {
             return if_all_are_younger(&self.family(), &change.new);
@@ -70,7 +70,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The machine that founded a cluster is held to `initConfiguration`, and all others to `joinConfiguration`.
-    fn by_founder(&self, edit: &Edit<'_>, change: &Change) -> Option<Ruling> {
+    fn by_founder(&self, edit: &Edit<'_>, change: &FieldChange) -> Option<Ruling> {
         let [step, part, ..] = change.path.after("spec.kubeadmConfigSpec")? else { return None };
         if !OF_EVERY_NODE.contains(&part.as_key()?) {
             return None;

@@ -1,6 +1,6 @@
 //! The templates that an owner refers to: edited under their old name, or given a new one.
 
-use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::diff::{self, FieldChange};
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::Note;
@@ -67,7 +67,7 @@ impl Judge<'_> {
                 self.found.rule(
                     ruling,
                     new.key_in(self.new.namespace),
-                    Change { path, old: before.clone(), new: after.clone() },
+                    FieldChange { path, old: before.clone(), new: after.clone() },
                 );
             }
         }
@@ -114,7 +114,7 @@ impl Judge<'_> {
         }
         let mut found = std::mem::take(&mut self.found);
         let first = found.changes.len();
-        let for_pool = |edit: &Edit<'_>, change: &Change| {
+        let for_pool = |edit: &Edit<'_>, change: &FieldChange| {
             let is_passed_on = part == TemplateRole::Bootstrap && self.new.sort == Sort::Pool;
             (is_passed_on && self.comparison.by_facts(edit, change).action == Action::Stale)
                 .then(|| self.by_provider(|facts| facts.on_bootstrap_edit))

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use poolctl_base::yaml::diff::Change;
+use poolctl_base::yaml::diff::FieldChange;
 
 use super::losses::Fate;
 use super::rules::{Edit, Ruling};
@@ -107,7 +107,7 @@ impl Comparison<'_> {
 
     /// An edit that would only be stale for a MachineDeployment rolls a topology, and either may use the object.
     fn judge_unattached(&self, old: &Object, new: &Object, namespace: &str, found: &mut Findings) {
-        let in_doubt = |edit: &Edit<'_>, change: &Change| {
+        let in_doubt = |edit: &Edit<'_>, change: &FieldChange| {
             (is_only_read(new) && matches!(self.by_facts(edit, change).action, Action::Stale | Action::Unknown))
                 .then(|| Ruling::with(Action::Unknown, Note::Unattached))
         };

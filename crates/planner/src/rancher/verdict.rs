@@ -120,7 +120,7 @@ fn compare(old: &MachinePool<'_>, new: &MachinePool<'_>) -> Findings {
     found
 }
 
-fn record(found: &mut Findings, action: Action, object: &Object, within: &FieldPath, change: diff::Change) {
+fn record(found: &mut Findings, action: Action, object: &Object, within: &FieldPath, change: diff::FieldChange) {
     found.actions.insert(action);
     let (object, field) = (object.key_in(""), within.join(&change.path));
     found.changes.push(Finding { action, object, field, from: change.old, to: change.new, is_name: false });

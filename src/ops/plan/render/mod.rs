@@ -78,7 +78,7 @@ pub enum RenderedBy {
     Chart(Box<ChartRender>),
     /// A profile, which needs the cluster's state first.
     Waiting(Box<Target>),
-    Profile(Box<model::Release>),
+    Profile(Box<model::ProfileRelease>),
 }
 
 pub fn render(request: &Request, discovered: Discovered, warnings: &mut Warnings) -> Result<Renders> {
@@ -225,7 +225,7 @@ impl Rendering {
         if let RenderedBy::Waiting(target) = &self.by { Some(target) } else { None }
     }
 
-    pub fn profile(&self) -> Option<&model::Release> {
+    pub fn profile(&self) -> Option<&model::ProfileRelease> {
         if let RenderedBy::Profile(release) = &self.by { Some(release) } else { None }
     }
 

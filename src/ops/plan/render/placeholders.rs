@@ -10,7 +10,7 @@ use poolctl_planner::k8s::state::State;
 
 use crate::ops::charts::ChartRender;
 use crate::render::chart::ChartRelease;
-use crate::render::profile::model::{Release, Scope, Target, reader};
+use crate::render::profile::model::{ProfileRelease, Scope, Target, reader};
 use crate::values::Unresolved;
 
 pub fn render(mut release: ChartRelease, unresolved: &[Unresolved], cluster: &dyn Cluster) -> Result<ChartRender> {
@@ -23,12 +23,17 @@ pub fn render(mut release: ChartRelease, unresolved: &[Unresolved], cluster: &dy
     }
 }
 
-pub fn validate(target: Target, unresolved: &[Unresolved], state: &State, warnings: &mut Warnings) -> Result<Release> {
+pub fn validate(
+    target: Target,
+    unresolved: &[Unresolved],
+    state: &State,
+    warnings: &mut Warnings,
+) -> Result<ProfileRelease> {
     if unresolved.iter().all(|one| one.placeholder.is_none()) {
-        return Release::read(target, state, Scope::Pools, warnings);
+        return ProfileRelease::read(target, state, Scope::Pools, warnings);
     }
     let mut first_warnings = Vec::new();
-    let error = match Release::read(target.clone(), state, Scope::Pools, &mut first_warnings) {
+    let error = match ProfileRelease::read(target.clone(), state, Scope::Pools, &mut first_warnings) {
         Err(error) => error,
         valid => {
             warnings.append(&mut first_warnings);
@@ -37,7 +42,7 @@ pub fn validate(target: Target, unresolved: &[Unresolved], state: &State, warnin
     };
     let mut values = target.given.values.clone();
     remove_placeholders(&mut values, unresolved, &error);
-    Release::read(target.with(values, target.profile.name, warnings)?, state, Scope::Pools, warnings)
+    ProfileRelease::read(target.with(values, target.profile.name, warnings)?, state, Scope::Pools, warnings)
 }
 
 /// Removes the unresolved values that `error` points at, or all if it points at none.

@@ -13,7 +13,7 @@ use poolctl_planner::{OwnerId, Release, ReleaseId};
 use super::{Checkout, RenderedBy, Rendering, Request};
 use crate::ops::render;
 use crate::render::chart::ChartRelease;
-use crate::render::profile::{Chart, Claim, Engine};
+use crate::render::profile::{BuiltInChart, Claim, Engine};
 use crate::sources::inventory::{Content, Declared, Described};
 
 /// Whether the same values give the same objects on both sides.
@@ -116,8 +116,9 @@ pub fn preserve_values(old: &[Rendering], new: &mut [Rendering]) {
 
 /// A chart's files may have changed where its path has not.
 fn has_own_chart(described: &Described) -> bool {
-    let is_path =
-        |name: &Node| !name.is_null() && Chart::named(name.text()).is_none_or(|chart| chart.name() != name.text());
+    let is_path = |name: &Node| {
+        !name.is_null() && BuiltInChart::named(name.text()).is_none_or(|chart| chart.name() != name.text())
+    };
     described.chart.as_ref().is_some_and(|chart| is_path(&chart.written))
         || is_path(described.given.values.at("poolctl.chart"))
         || described.given.resource.as_ref().is_some_and(|resource| resource.files.is_some())

@@ -9,12 +9,12 @@ use super::derive::PoolValues;
 use super::parts::Scope;
 use super::pool::Pool;
 use super::reader::Place;
-use super::release::Release;
+use super::release::ProfileRelease;
 use super::target::{Overrides, Target};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::values::{self, Given};
 
-impl Release {
+impl ProfileRelease {
     /// The name of the release that `pool` would have on its own.
     pub fn pool_release(&self, pool: &Pool) -> Result<String> {
         let prefix = self.target.profile.cluster_prefix();
@@ -70,7 +70,7 @@ impl Release {
         scope: Scope,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        if self.target.chart == Chart::Pool {
+        if self.target.chart == BuiltInChart::Pool {
             return Self::read(self.target.clone(), state, scope, warnings);
         }
         let given = match file {
@@ -78,7 +78,7 @@ impl Release {
             None => Given::new(self.pool_file(pool)?, None),
         };
         let mut target =
-            Target::resolve(given, &Overrides { chart: Some(Chart::Pool), ..Overrides::default() }, warnings)?;
+            Target::resolve(given, &Overrides { chart: Some(BuiltInChart::Pool), ..Overrides::default() }, warnings)?;
         target.unplaced = self.target.unplaced && target.namespace.value == self.namespace();
         Self::read(target, state, scope, warnings)
     }

@@ -11,9 +11,9 @@ use super::input::shared::{Own, Shared};
 use super::pool::Pool;
 use super::provider;
 use super::reader::{Field, Shape};
-use super::release::Release;
+use super::release::ProfileRelease;
 use super::target::Target;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::values;
 
 /// The values of a pool's own release, with where each was in the cluster's.
@@ -34,12 +34,12 @@ struct Moved {
 }
 
 impl PoolValues {
-    pub fn of(release: &Release, pool: &Pool) -> Self {
+    pub fn of(release: &ProfileRelease, pool: &Pool) -> Self {
         let target = &release.target;
         let mut derived = Self { values: Node::map(), group_key: String::new(), moved: Vec::new() };
         let group = match target.chart {
-            Chart::Pool => target.values.clone(),
-            Chart::Cluster => {
+            BuiltInChart::Pool => target.values.clone(),
+            BuiltInChart::Cluster => {
                 let mut group = target.values.get("nodeGroups").get(&pool.name).clone();
                 derived.group_key = format!("nodeGroups.{}", pool.name);
                 derived.inherit(&mut group, target);

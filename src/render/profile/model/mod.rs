@@ -32,5 +32,5 @@ pub use derive::{PoolValues, spelled_group};
 pub use labels::{NodeSettings, Taint};
 pub use parts::{Scope, fallback_warning};
 pub use pool::Pool;
-pub use release::Release;
+pub use release::ProfileRelease;
 pub use target::{Overrides, Target};

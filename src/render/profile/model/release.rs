@@ -15,11 +15,11 @@ use super::pool::Pool;
 use super::reader::{At, Place, Reader};
 use super::stock;
 use super::target::Target;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 
 /// A profile's release, checked and ready for the templates.
 #[derive(Clone, Debug)]
-pub struct Release {
+pub struct ProfileRelease {
     pub target: Target,
     /// The name of the Cluster object.
     pub cluster: String,
@@ -33,7 +33,7 @@ pub struct Release {
     pub tenants: Vec<String>,
 }
 
-impl Release {
+impl ProfileRelease {
     /// Checks every value, and fails with all the faults together.
     pub fn read(target: Target, state: &State, scope: Scope, warnings: &mut Warnings) -> Result<Self> {
         let mut reader = Reader::new(target.profile, target.extensions, warnings);
@@ -45,8 +45,8 @@ impl Release {
         let common = Common::read(&shared, &mut reader);
         let context = Context { target: &target, common: &common, state, scope };
         let parts = match target.chart {
-            Chart::Cluster => context.cluster(&mut reader),
-            Chart::Pool => context.pool(&mut reader),
+            BuiltInChart::Cluster => context.cluster(&mut reader),
+            BuiltInChart::Pool => context.pool(&mut reader),
         };
         let default_group = shared.default_node_group.filter(|name| !name.is_empty());
         if let (Some(parts), Some(name)) = (&parts, &default_group) {
@@ -80,8 +80,8 @@ impl Release {
     /// The name of the pool, if this is one pool's release.
     pub fn only_pool(&self) -> Option<&str> {
         match self.target.chart {
-            Chart::Pool => self.pools.first().map(|pool| pool.name.as_str()),
-            Chart::Cluster => None,
+            BuiltInChart::Pool => self.pools.first().map(|pool| pool.name.as_str()),
+            BuiltInChart::Cluster => None,
         }
     }
 

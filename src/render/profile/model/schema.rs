@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use super::input::top_level;
 use super::reader::{Field, Shape};
 use super::{provider, target};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog::Profile;
 use crate::values;
 
 /// The schema of `chart`'s values under `profile`. With no chart, `cluster` tells them apart.
-pub fn json_schema(profile: &Profile, chart: Option<Chart>) -> Value {
+pub fn json_schema(profile: &Profile, chart: Option<BuiltInChart>) -> Value {
     let mut schema = match chart {
         Some(chart) => of_chart(chart, profile),
         None => of_either_chart(profile),
@@ -21,7 +21,7 @@ pub fn json_schema(profile: &Profile, chart: Option<Chart>) -> Value {
     schema
 }
 
-fn of_chart(chart: Chart, profile: &Profile) -> Value {
+fn of_chart(chart: BuiltInChart, profile: &Profile) -> Value {
     let fields: Vec<&Field> = top_level(chart).into_iter().flatten().collect();
     let mut schema = section(&fields, false, &defaults(chart, profile), profile);
     schema["patternProperties"] = json!({"^(_|x-|(addons|global|cozy-lib|fullnameOverride)$)": {}});
@@ -32,7 +32,7 @@ fn of_chart(chart: Chart, profile: &Profile) -> Value {
 }
 
 fn of_either_chart(profile: &Profile) -> Value {
-    let (cluster, pool) = (of_chart(Chart::Cluster, profile), of_chart(Chart::Pool, profile));
+    let (cluster, pool) = (of_chart(BuiltInChart::Cluster, profile), of_chart(BuiltInChart::Pool, profile));
     // Editors complete from `properties`, so every key is listed there too.
     let mut both = json!({"type": ["object", "null"], "properties": pool["properties"]});
     for (key, property) in cluster["properties"].as_object().into_iter().flatten() {
@@ -52,7 +52,7 @@ fn only_keys_of(schema: &Value) -> Value {
 }
 
 /// The chart's defaults, with a group's under the key `NAME`.
-pub fn defaults(chart: Chart, profile: &Profile) -> Node {
+pub fn defaults(chart: BuiltInChart, profile: &Profile) -> Node {
     let mut all = Node::map();
     for tree in target::chart_defaults(chart, profile) {
         values::fill_defaults(&mut all, tree);

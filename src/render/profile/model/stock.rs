@@ -9,7 +9,7 @@ use poolctl_base::yaml::{Node, Value};
 use super::input::top_level;
 use super::reader::{Field, Place, Shape};
 use super::target::Target;
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 
 /// A value that Cozystack's own chart would treat differently.
 pub struct Difference {
@@ -67,7 +67,7 @@ impl Difference {
 }
 
 /// Every difference for `values`, which are those of `chart` under the profile of `target`.
-pub fn differences(values: &Node, chart: Chart, target: &Target) -> Vec<Difference> {
+pub fn differences(values: &Node, chart: BuiltInChart, target: &Target) -> Vec<Difference> {
     let mut search = Search { target, found: Vec::new() };
     let top = Place::default();
     for field in top_level(chart).into_iter().flatten() {
@@ -80,7 +80,7 @@ pub fn differences(values: &Node, chart: Chart, target: &Target) -> Vec<Differen
     if keeps.as_bool() == Some(true) {
         search.add(Kind::Ignored, top.child("poolctl.keepTemplates", keeps));
     }
-    if chart == Chart::Cluster {
+    if chart == BuiltInChart::Cluster {
         search.required_keys(values.get("nodeGroups"));
         let (mode, platform) = (values.at("oidc.mode"), values.get("_cluster"));
         if mode.text() == "System" && !platform.is_empty() && !platform.has("oidc-enabled") {

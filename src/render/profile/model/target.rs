@@ -8,7 +8,7 @@ use poolctl_planner::k8s::names;
 use super::input::shared::{Own, Settings};
 use super::input::{filled, scalars};
 use super::reader::{At, Place, Reader};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog::{self, POOL_CHART_PREFIX, Profile};
 use crate::values::{self, Given};
 
@@ -18,7 +18,7 @@ pub struct Overrides {
     pub release: Node,
     pub namespace: Node,
     pub profile: Node,
-    pub chart: Option<Chart>,
+    pub chart: Option<BuiltInChart>,
     /// The Cluster to name a cluster's release after, when nothing else names it.
     pub likely_cluster: Option<String>,
     /// The MachineDeployment to name a pool's release after, likewise.
@@ -58,7 +58,7 @@ pub struct Target {
     pub unnamed: bool,
     /// Nothing named the namespace.
     pub unplaced: bool,
-    pub chart: Chart,
+    pub chart: BuiltInChart,
     pub profile: &'static Profile,
     pub chart_version: String,
     pub extensions: bool,
@@ -101,8 +101,9 @@ impl Target {
         };
         let profile = reader.finish(profile)?;
 
-        let by_values = if given.values.get("cluster").is_null() { Chart::Cluster } else { Chart::Pool };
-        let chart = overrides.chart.or(resource.and_then(|found| Chart::named(found.chart?))).unwrap_or(by_values);
+        let by_values = if given.values.get("cluster").is_null() { BuiltInChart::Cluster } else { BuiltInChart::Pool };
+        let chart =
+            overrides.chart.or(resource.and_then(|found| BuiltInChart::named(found.chart?))).unwrap_or(by_values);
         let assumed = |key: &str, value: String| At { value, place: Place::default().missing(key) };
         let release = release.or_else(|| Some(assumed("release", likely_release(overrides, chart, profile)?)));
         let namespace = namespace.or_else(|| Some(assumed("namespace", overrides.likely_namespace.clone()?)));
@@ -111,8 +112,8 @@ impl Target {
             values::fill_defaults(&mut values, defaults);
         }
         let has_fallback_groups = match chart {
-            Chart::Cluster => settle_groups(&mut values, profile),
-            Chart::Pool => false,
+            BuiltInChart::Cluster => settle_groups(&mut values, profile),
+            BuiltInChart::Pool => false,
         };
         Ok(Self {
             unnamed: release.is_none(),
@@ -191,10 +192,10 @@ fn find_profile(name: &At<String>, reader: &mut Reader<'_>) -> Option<&'static P
     })
 }
 
-fn likely_release(overrides: &Overrides, chart: Chart, profile: &Profile) -> Option<String> {
+fn likely_release(overrides: &Overrides, chart: BuiltInChart, profile: &Profile) -> Option<String> {
     match chart {
-        Chart::Cluster => overrides.likely_cluster.clone(),
-        Chart::Pool => {
+        BuiltInChart::Cluster => overrides.likely_cluster.clone(),
+        BuiltInChart::Pool => {
             let cluster_and_pool = overrides.likely_pool.as_ref()?.strip_prefix(profile.cluster_prefix())?;
             Some(format!("{}{cluster_and_pool}", profile.pool_release_prefix()))
         }
@@ -202,11 +203,11 @@ fn likely_release(overrides: &Overrides, chart: Chart, profile: &Profile) -> Opt
 }
 
 /// The trees that fill in a chart's top level.
-pub fn chart_defaults(chart: Chart, profile: &Profile) -> Vec<&Node> {
+pub fn chart_defaults(chart: BuiltInChart, profile: &Profile) -> Vec<&Node> {
     let defaults = &profile.defaults;
     match chart {
-        Chart::Cluster => vec![&defaults.shared, &defaults.cluster],
-        Chart::Pool => vec![&defaults.shared, &defaults.pool, &defaults.group],
+        BuiltInChart::Cluster => vec![&defaults.shared, &defaults.cluster],
+        BuiltInChart::Pool => vec![&defaults.shared, &defaults.pool, &defaults.group],
     }
 }
 

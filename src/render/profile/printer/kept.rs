@@ -10,13 +10,13 @@ use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, CLUSTER, DEPLOYMENT, Object, Reference, Rendered, TALOS_TEMPLATE, names, sealed};
 
 use super::{Printer, Template};
-use crate::render::profile::Chart;
-use crate::render::profile::model::Release;
+use crate::render::profile::BuiltInChart;
+use crate::render::profile::model::ProfileRelease;
 
 /// Refuses a pool release whose MachineDeployment another release owns and has not let go. `adopt` protects a pool
 /// first, and gives it to its new release only after the old one has dropped it.
-pub fn check_ownership(release: &Release, state: &State) -> Result<()> {
-    if release.target.chart != Chart::Pool {
+pub fn check_ownership(release: &ProfileRelease, state: &State) -> Result<()> {
+    if release.target.chart != BuiltInChart::Pool {
         return Ok(());
     }
     let pool = &release.pools[0];
@@ -30,7 +30,7 @@ pub fn check_ownership(release: &Release, state: &State) -> Result<()> {
 }
 
 /// The live templates of `release` that a MachineSet uses, by kind and name.
-fn old_templates<'a>(release: &'a Release, state: &'a State) -> BTreeMap<(&'a str, &'a str), &'a Object> {
+fn old_templates<'a>(release: &'a ProfileRelease, state: &'a State) -> BTreeMap<(&'a str, &'a str), &'a Object> {
     let pools: HashSet<&str> = release.pools.iter().map(|pool| pool.object.as_str()).collect();
     let mut found = BTreeMap::new();
     for set in state.machine_sets(release.namespace(), &release.cluster) {

@@ -15,8 +15,8 @@ use rayon::prelude::*;
 use super::catalog::{BootstrapKind, Profile};
 use super::claims::{Claim, check_claims};
 use super::engine::Engine;
-use super::model::{Pool, Release, provider};
-use crate::render::profile::Chart;
+use super::model::{Pool, ProfileRelease, provider};
+use crate::render::profile::BuiltInChart;
 
 /// The chart's files, as `# Source:` lines and `--show-only` name them.
 struct Files {
@@ -57,7 +57,7 @@ impl<'a> Template<'a> {
 /// Renders the parts of one release.
 pub struct Printer<'a> {
     engine: &'a Engine,
-    release: &'a Release,
+    release: &'a ProfileRelease,
     profile: &'static Profile,
     files: &'static Files,
     /// What every template gets as `release`.
@@ -65,7 +65,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(engine: &'a Engine, release: &'a Release) -> Result<Self> {
+    pub fn new(engine: &'a Engine, release: &'a ProfileRelease) -> Result<Self> {
         let target = &release.target;
         let profile = target.profile;
         let (labels, reconcile_script) = match profile.bootstrap.kind {
@@ -83,7 +83,7 @@ impl<'a> Printer<'a> {
             labels,
             reconcile_script,
         };
-        let files = if target.chart == Chart::Cluster { &CLUSTER_FILES } else { &POOL_FILES };
+        let files = if target.chart == BuiltInChart::Cluster { &CLUSTER_FILES } else { &POOL_FILES };
         Ok(Self { engine, release, profile, files, context })
     }
 
@@ -140,7 +140,7 @@ impl<'a> Printer<'a> {
 }
 
 /// The labels of the reconcile Jobs and their RBAC, as YAML.
-fn job_labels(engine: &Engine, release: &Release) -> Result<String> {
+fn job_labels(engine: &Engine, release: &ProfileRelease) -> Result<String> {
     let target = &release.target;
     let chart = format!("{}-{}", target.chart.name(), target.chart_version).replace('+', "_");
     let application = release.name_override.as_deref().unwrap_or(target.chart.name());

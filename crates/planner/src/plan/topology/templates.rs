@@ -1,6 +1,6 @@
 //! What the templates of a class, with its patches applied, do to one of a topology's machine owners.
 
-use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::diff::{self, FieldChange};
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::class::Class;
@@ -13,7 +13,7 @@ use crate::plan::{Findings, Note};
 use crate::{Action, Sort, meaning};
 
 /// How two copies of a template differ to the controller, which compares them as they are written.
-fn copy_changes(old: &Object, new: &Object) -> Vec<Change> {
+fn copy_changes(old: &Object, new: &Object) -> Vec<FieldChange> {
     let mut changes = if old.version() == new.version() {
         diff::changes(&meaning::of(old), &meaning::of(new), &|_, old, new| sealed::is_same(old, new))
     } else {
@@ -75,7 +75,8 @@ impl TopologyJudge<'_> {
             ])
         };
         let note = Note::NoClass { class: self.topologies[1].spec.get("class").text().to_owned() };
-        for Change { path, old, new } in diff::changes(&inputs(0), &inputs(1), &|_, old, new| sealed::is_same(old, new))
+        for FieldChange { path, old, new } in
+            diff::changes(&inputs(0), &inputs(1), &|_, old, new| sealed::is_same(old, new))
         {
             let parent = if path.is_within("clusterNetwork") { "spec" } else { "spec.topology" };
             self.record(Ruling::with(Action::Unknown, note.clone()), FieldPath::of(parent).join(&path), old, new);
@@ -136,7 +137,7 @@ impl TopologyJudge<'_> {
             return None;
         }
         if old.template.kind != new.template.kind {
-            let change = Change {
+            let change = FieldChange {
                 path: FieldPath::of("kind"),
                 old: old.template.kind.as_str().into(),
                 new: new.template.kind.as_str().into(),

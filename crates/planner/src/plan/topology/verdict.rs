@@ -1,6 +1,6 @@
 //! What a change to a topology, or to its class, does to one of its machine owners.
 
-use poolctl_base::yaml::diff::{self, Change};
+use poolctl_base::yaml::diff::{self, FieldChange};
 use poolctl_base::yaml::{FieldPath, Node};
 
 use super::entry::{Topology, TopologyEntry};
@@ -102,7 +102,7 @@ fn version_of(owner: &Object) -> &str {
 impl TopologyJudge<'_> {
     pub fn record(&mut self, ruling: impl Into<Ruling>, path: FieldPath, old: Node, new: Node) {
         let topology = self.topologies[1];
-        self.found.rule(ruling, topology.cluster.key_in(topology.namespace), Change { path, old, new });
+        self.found.rule(ruling, topology.cluster.key_in(topology.namespace), FieldChange { path, old, new });
     }
 
     fn version(&mut self, [earlier, entry]: Both<&TopologyEntry>, live: Option<&Object>) {
@@ -148,7 +148,7 @@ impl TopologyJudge<'_> {
         } else {
             (Node::map(), Node::map())
         };
-        for Change { path, old, new } in diff::changes(&old, &new, &meaning::is_respelled) {
+        for FieldChange { path, old, new } in diff::changes(&old, &new, &meaning::is_respelled) {
             let ruling =
                 if IN_PLACE.iter().any(|field| path.is_within(field)) || (path.is("rollout.after") && new.is_null()) {
                     Action::Update.into()

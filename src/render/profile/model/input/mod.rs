@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use poolctl_base::yaml::Node;
 
 use super::reader::{At, Field, Gate, Place, Read, Reader, Shape};
-use crate::render::profile::Chart;
+use crate::render::profile::BuiltInChart;
 use crate::render::profile::catalog::KeySet;
 
 pub const ALL: Gate = Gate::ALL;
@@ -76,10 +76,10 @@ macro_rules! section {
 pub(crate) use section;
 
 /// The fields at the top level of a chart's values.
-pub fn top_level(chart: Chart) -> Vec<&'static [Field]> {
+pub fn top_level(chart: BuiltInChart) -> Vec<&'static [Field]> {
     match chart {
-        Chart::Cluster => vec![cluster::ClusterOnly::FIELDS, shared::Shared::FIELDS, shared::Own::FIELDS],
-        Chart::Pool => {
+        BuiltInChart::Cluster => vec![cluster::ClusterOnly::FIELDS, shared::Shared::FIELDS, shared::Own::FIELDS],
+        BuiltInChart::Pool => {
             vec![shared::PoolOnly::FIELDS, group::Group::FIELDS, shared::Shared::FIELDS, shared::Own::FIELDS]
         }
     }
