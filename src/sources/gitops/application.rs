@@ -125,7 +125,15 @@ impl HelmSource<'_> {
             }
             for file in files {
                 let source = self.context.reader.disk.source(&file, SourceKind::Values)?;
-                for mut values in yaml::load(&source, &mut Vec::new())? {
+                let documents = yaml::load(&source, &mut Vec::new())?;
+                if let [first, later @ ..] = &documents[..]
+                    && later.iter().any(|document| !document.node.is_empty())
+                {
+                    let what = "what Helm 3 reads of a values file with several documents".to_owned();
+                    let first = Unresolved::new(what, support::fingerprint(&first.node)).at(name).presumed().quiet();
+                    pending.resource.unresolved.push(first.help("make the file one document"));
+                }
+                for mut values in documents {
                     // SOPS writes this anew whenever it saves the file.
                     values.node.remove("sops");
                     pending.beneath.push(document::as_values(&values.node, "helm.valueFiles")?);

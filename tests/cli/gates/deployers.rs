@@ -251,3 +251,17 @@ fn no_change_to_a_resource_goes_unaccounted() {
         .run(&(0..resources.len(), proptest::option::weighted(0.9, proptest::sample::select(pointers.to_vec()))), check)
         .unwrap();
 }
+
+#[test]
+fn a_change_that_only_helm_3_sees_in_a_values_file_of_an_application_stops_the_gate() {
+    let dir = repository();
+    for (side, version) in [("old", "v1.33.4"), ("new", "v1.33.5")] {
+        dir.write(
+            &format!("{side}/own.yaml"),
+            format!("kubernetesVersion: {version}\n---\nkubernetesVersion: v1.33.0\n"),
+        );
+    }
+    let reading = |file| [with(application("lab", "examples/chart"), "/spec/source/helm/valueFiles", json!([file]))];
+    assert!(plan(&dir, &reading("/old/own.yaml"), &reading("/old/own.yaml"), "").0);
+    assert_eq!(action(&plan(&dir, &reading("/old/own.yaml"), &reading("/new/own.yaml"), "").1, "lab-"), "unknown");
+}
