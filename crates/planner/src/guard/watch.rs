@@ -88,7 +88,7 @@ fn add_rolling_fields(path: &str, outline: &'static Node, facts: &KindFacts, mov
     }
     let is_harmless_to_remove = !rolls(facts, &place, &earlier, &Node::default());
     let mut field = Field { is_private, is_harmless_to_remove, ..Field::public(path, &first_path) };
-    if let Some(default) = facts.defaults.get(&first_path).as_str() {
+    if let Some(default) = facts.defaults.get(&first_path).as_str().filter(|default| !default.is_empty()) {
         default.clone_into(&mut field.default);
     } else if place.last_key() == Some("taints") {
         // kubeadm taints a control plane's nodes unless it is given an empty list.
