@@ -72,11 +72,11 @@ fn written_plugins_install_with_helms_own_command() {
 fn a_chart_that_reads_how_it_is_released_is_planned_as_its_upgrades_turn_out() {
     let (dir, _server) = crate::cluster();
     for (release, helm, expression, wanted) in [
-        ("a", "HELM3", ".Release.IsInstall", ["roll", "none"]),
-        ("b", "HELM4", ".Release.IsInstall", ["roll", "none"]),
-        ("c", "HELM3", ".Release.Revision", ["roll", "roll"]),
-        ("d", "HELM4", ".Release.Revision", ["roll", "roll"]),
-        ("e", "HELM4", "gt .Release.Revision 2", ["none", "roll"]),
+        ("a", "HELM3", "$.Release.IsInstall", ["roll", "none"]),
+        ("b", "HELM4", "$.Release.IsInstall", ["roll", "none"]),
+        ("c", "HELM3", "$.Release.Revision", ["roll", "roll"]),
+        ("d", "HELM4", "$.Release.Revision", ["roll", "roll"]),
+        ("e", "HELM4", "gt $.Release.Revision 2", ["none", "roll"]),
     ] {
         use_helm(&dir, helm);
         dir.sh(&format!("cp -r examples/chart {release}")).ok();

@@ -82,6 +82,15 @@ impl<'a> Lookups<'a> {
         Ok(answer.and_then(|answer| answer.get("gitVersion").as_str().map(str::to_owned)))
     }
 
+    /// The revision that an upgrade of a live release gets, if its records can be read.
+    pub fn next_revision(&self, namespace: &str, release: &str) -> Option<u32> {
+        let (namespace, release) = (segment(namespace).ok()?, segment(release).ok()?);
+        let path = format!("/api/v1/namespaces/{namespace}/secrets?labelSelector=owner%3Dhelm,name%3D{release}");
+        let records = self.source.live.then(|| self.fetch(&path))?.ok()??;
+        let revision = |record: &Node| record.at("metadata.labels.version").text().parse::<u32>().ok();
+        records.get("items").items().iter().filter_map(revision).max()?.checked_add(1)
+    }
+
     /// State that holds no object of a kind says nothing about that kind.
     fn saved(known: &Objects, kind: GroupKind<'_>, query: &Query) -> Answer {
         let is_near =

@@ -58,6 +58,11 @@ pub fn with_capabilities(render: &ChartRender, lookups: &Lookups<'_>) -> Result<
         options.kube_version = lookups.kube_version()?.unwrap_or_default();
     }
     let before = &render.release.options;
-    let has_more = options.api_versions != before.api_versions || options.kube_version != before.kube_version;
+    if reads.revision && before.revision == Some(SOME_REVISION) {
+        options.revision = lookups.next_revision(&render.release.namespace, &render.release.name).or(before.revision);
+    }
+    let has_more = options.api_versions != before.api_versions
+        || options.kube_version != before.kube_version
+        || options.revision != before.revision;
     Ok(has_more.then_some(release))
 }
