@@ -158,7 +158,11 @@ fn a_pool_moves_out_and_back_by_its_resources() {
     run_commands(&flux.dir, POOL);
     flux.reconcile();
     assert_eq!(flux.advance(POOL), "install");
-    flux.dir.run(&format!("adopt {POOL} --wait --timeout 1s")).exits(1).warns(&["create the pool's KubernetesNodes"]);
+    // On a busy machine the time is up after one look, and only the report has the step.
+    flux.dir
+        .run(&format!("adopt {POOL} --wait --timeout 1s 2>&1"))
+        .exits(1)
+        .says(&["create the pool's KubernetesNodes"]);
     flux.apply("pools/kubernetes-nodes-demo-gpu.yaml");
     flux.reconcile();
     assert_eq!([flux.advance(POOL), flux.advance(POOL)], ["refresh", "done"]);

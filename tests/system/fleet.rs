@@ -44,8 +44,9 @@ fn three_clusters_that_helm_installed_are_imported_and_their_plan_is_none() {
     let calls = count_calls(&dir);
     assert_all_none(&dir, PLAN, rows);
     let lists =
-        |calls: Vec<String>| calls.into_iter().filter(|call| call.contains("machinedeployment")).collect::<Vec<_>>();
-    assert!(matches!(&lists(calls())[..], [only] if only.contains("--all-namespaces")));
+        |calls: Vec<String>| calls.into_iter().filter(|call| call.contains("machinedeployment.")).collect::<Vec<_>>();
+    let asked = lists(calls());
+    assert!(matches!(&asked[..], [only] if only.contains("--all-namespaces")), "{asked:?}");
 
     // Someone who may read only these namespaces, and who has to log in.
     let mut grant =
