@@ -6,6 +6,7 @@ mod differential;
 mod draw;
 mod engine;
 mod fleet;
+mod folders;
 mod page;
 mod plans;
 mod record;
@@ -23,6 +24,7 @@ const USAGE: &str = "usage: cargo bench --bench measure -- speed CHARTS
        cargo bench --bench measure -- scale
        cargo bench --bench measure -- page
        cargo bench --bench measure -- fleet
+       cargo bench --bench measure -- folders
        cargo bench --bench measure -- plans [EARLIER_POOLCTL]
        cargo bench --bench measure -- differential PROFILE CHARTS FIRST_SEED COUNT
        cargo bench --bench measure -- record PROFILE CHARTS
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         ["page"] => page::run(),
         ["scale"] => scale::run(),
         ["fleet"] => fleet::run(),
+        ["folders"] => folders::run(),
         ["differential", profile, charts, first, count] => {
             let first: u64 = first.parse().expect(USAGE);
             differential::run(profile, Path::new(charts), first..first + count.parse::<u64>().expect(USAGE))
