@@ -179,7 +179,8 @@ fn another_chart_that_changes_stops_the_gate_until_it_is_declared_unrelated() {
     for (chart, values) in [("openstack-cluster", json!({})), ("ours", json!({"global": {"nodePools": {}}}))] {
         let dir = sides(&[release(json!({})), other(chart, values)], "before", "after");
         assert_eq!(dir.run(GATE).exits(1).pool("other")["action"], "unknown");
-        dir.run("plan -f old.yaml --from-values old.yaml --deny roll -v").ok().warns(&[chart]);
+        dir.run("plan -f old.yaml --from-values old.yaml --deny roll").ok();
+        dir.run("template -f old.yaml").ok().warns(&[chart]);
     }
 }
 
