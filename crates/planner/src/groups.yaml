@@ -112,8 +112,10 @@
 
 # What k0rdent's and Giant Swarm's releases refer to, and k0rdent's add-ons for workload clusters.
 - application.giantswarm.io/Catalog
+- k0rdent.mirantis.com/AccessManagement
 - k0rdent.mirantis.com/ClusterTemplate
 - k0rdent.mirantis.com/ClusterTemplateChain
 - k0rdent.mirantis.com/Credential
+- k0rdent.mirantis.com/MultiClusterService
 - k0rdent.mirantis.com/ServiceTemplate
 - k0rdent.mirantis.com/ServiceTemplateChain
