@@ -30,9 +30,9 @@
 
 - source: controlplane/kubeadm/pkg/filters.go compares the version, the template's name and kubeadmConfigSpec less these
   kinds: [KubeadmControlPlane, KubeadmControlPlaneTemplate]
-  fields: [clusterConfiguration.dns, timeouts.controlPlaneComponentHealthCheckSeconds, machineTemplate.metadata, readinessGates,
-    machineTemplate.spec.taints, deletion, nodeDrainTimeout, nodeDeletionTimeout, nodeVolumeDetachTimeout, rolloutStrategy,
-    rollout.strategy, remediation, remediationStrategy, machineNaming, machineNamingStrategy]
+  fields: [clusterConfiguration.dns, machineTemplate.metadata, readinessGates, machineTemplate.spec.taints, deletion,
+    nodeDrainTimeout, nodeDeletionTimeout, nodeVolumeDetachTimeout, remediation, remediationStrategy, machineNaming,
+    machineNamingStrategy]
 
 - source: bootstrap/kubeadm/pkg/types/utils.go chooses kubeadm's API version from the Kubernetes version
   kinds: [KubeadmConfig, KubeadmConfigTemplate]
@@ -76,5 +76,4 @@
 
 - source: core/webhooks/admission/patch_validation.go refuses the patch that these make, as it has two values or selects nothing more
   kinds: [ClusterClass]
-  fields: [jsonPatches.*.op, jsonPatches.*.value, valueFrom.template, matchResources.infrastructureCluster,
-    matchResources.machinePoolClass]
+  fields: [jsonPatches.*.op, jsonPatches.*.value, valueFrom.template, matchResources.machinePoolClass]
