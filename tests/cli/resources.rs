@@ -180,7 +180,7 @@ fn another_chart_that_changes_stops_the_gate_until_it_is_declared_unrelated() {
         let dir = sides(&[release(json!({})), other(chart, values)], "before", "after");
         assert_eq!(dir.run(GATE).exits(1).pool("other")["action"], "unknown");
         dir.run("plan -f old.yaml --from-values old.yaml --deny roll").ok();
-        dir.run("template -f old.yaml").ok().warns(&[chart]);
+        assert!(dir.run("template -f old.yaml").err.contains(chart));
     }
 }
 
