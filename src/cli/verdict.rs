@@ -82,9 +82,9 @@ pub struct VerdictArgs {
     /// Show every changed field
     #[arg(short, long)]
     pub verbose: bool,
-    /// Leave out the rows in which nothing changes
+    /// Leave out the rows in which nothing changes, and build only the folders that the change can reach
     #[arg(long)]
-    changed_only: bool,
+    pub changed_only: bool,
 }
 
 impl VerdictArgs {

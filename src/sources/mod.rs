@@ -19,6 +19,7 @@ pub mod live;
 pub mod lookup;
 pub mod needs;
 mod pattern;
+pub mod postponed;
 pub mod program;
 mod pull;
 pub mod scratch;

@@ -7,23 +7,27 @@ use crate::timing::measure;
 
 /// A plan may take this share of the time of building each folder once, in turn.
 const MOST_BESIDE_KUSTOMIZE: f64 = 0.75;
+const MOST_IF_CHANGED_ONLY: f64 = 0.15;
 /// Ten times the folders may take this many times as long.
 const MOST_GROWTH: f64 = 12.0;
 
 pub fn run() -> bool {
-    println!("| Kustomizations | `kustomize build` of each | `plan --from-ref` | ratio |\n|---|---|---|---|");
-    let [(small, _), (large, ratio)] = [20, 200].map(|count| {
+    println!(
+        "| Kustomizations | `kustomize build` of each | `plan --from-ref` | ratio | with `--changed-only` | ratio |\n|---|---|---|---|---|---|"
+    );
+    let [(small, ..), (large, ratio, narrow_ratio)] = [20, 200].map(|count| {
         let dir = repository(count);
         dir.edit("clusters/c7/kustomization.yaml", "v1.33.4", "v1.33.5");
         dir.run("plan -k top --from-ref HEAD --deny roll").exits(1).warns(&["c7/lab-web: roll"]);
-        dir.write("each.sh", "for folder in clusters/*; do kustomize build $folder || exit; done");
-        let [each, plan] = measure(&dir, ["sh each.sh", &format!("{POOLCTL} plan -k top --from-ref HEAD")], 3);
-        let ratio = plan.milliseconds / each.milliseconds;
-        println!("| {count} | {:.0} ms | {:.0} ms | {ratio:.2} |", each.milliseconds, plan.milliseconds);
-        (plan.milliseconds, ratio)
+        let line = format!("{POOLCTL} plan -k top --from-ref HEAD");
+        let [each, plan, narrow] =
+            measure(&dir, ["sh each.sh", &line, &format!("{line} --changed-only")], 3).map(|one| one.milliseconds);
+        let (ratio, narrow_ratio) = (plan / each, narrow / each);
+        println!("| {count} | {each:.0} ms | {plan:.0} ms | {ratio:.2} | {narrow:.0} ms | {narrow_ratio:.2} |");
+        (plan, ratio, narrow_ratio)
     });
     println!("\nTen times the folders take {:.1} times as long.", large / small);
-    ratio <= MOST_BESIDE_KUSTOMIZE && large / small <= MOST_GROWTH
+    ratio <= MOST_BESIDE_KUSTOMIZE && narrow_ratio <= MOST_IF_CHANGED_ONLY && large / small <= MOST_GROWTH
 }
 
 /// A base with two pools, and `count` overlays that each have a Kustomization.
@@ -40,6 +44,7 @@ fn repository(count: usize) -> Dir {
             "spec": {"path": format!("./clusters/{name}"), "prune": true, "sourceRef": {"kind": "GitRepository", "name": "fleet"}}});
         dir.write(&format!("top/{name}.yaml"), resource.to_string());
     }
-    dir.sh("git init -q && git add base clusters top && git -c user.name=test -c user.email=test@example.org commit -qm fleet").ok();
+    dir.write("each.sh", "for folder in clusters/*; do kustomize build $folder || exit; done");
+    dir.sh("printf 'home\nbin\n' > .gitignore && git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm fleet").ok();
     dir
 }

@@ -24,6 +24,7 @@ mod live;
 mod manual;
 mod nodes;
 mod observed;
+mod reach;
 mod repository;
 mod revisions;
 mod risks;

@@ -73,6 +73,7 @@ impl Args {
             keep_names: self.keep_names,
             first_install: self.first_install,
             server_dry_run: self.server_dry_run,
+            changed_only: self.verdict.changed_only,
             is_verbose: self.verdict.verbose,
             ..Request::new(input, self.old_side())
         })

@@ -12,6 +12,7 @@ mod dry_run;
 mod gaps;
 mod lookups;
 mod outlook;
+mod reach;
 mod recipe;
 mod remarks;
 mod render;
@@ -70,6 +71,8 @@ pub struct Request {
     pub is_partial: bool,
     /// Warn of each input that could not be resolved, also if it is the same on both sides.
     pub is_verbose: bool,
+    /// Rows that the change cannot reach are not wanted.
+    pub changed_only: bool,
     /// Try each changed object on the API server, without writing it.
     pub server_dry_run: bool,
     /// Which of the cluster's objects to read, beside those that the releases need.
@@ -94,11 +97,26 @@ pub enum Old {
 
 pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Plan> {
     request.check()?;
+    let within_reach = if request.changed_only { reach::plan(request, warnings) } else { None };
+    let plan = within_reach.map_or_else(|| plan_all(request, warnings, |_, _| {}), Ok)?;
+    if plan.rows.is_empty() {
+        return Err(gate::nothing_to_plan().into());
+    }
+    Ok(plan)
+}
+
+/// The steps, for each management cluster. `watch` is shown the sides of each.
+fn plan_all(
+    request: &Request,
+    warnings: &mut Warnings,
+    mut watch: impl FnMut(&Renders, &Change<Side<'_>>),
+) -> Result<Plan> {
     let mut plans = Vec::new();
     for discovered in discover(request, warnings)? {
         let source = discovered.state.clone();
         for renders in render(request, discovered, warnings)?.by_destination() {
             let mut sides = snapshot(request, &renders, warnings)?;
+            watch(&renders, &sides);
             if request.server_dry_run && !renders.is_beyond_state {
                 dry_run::ask_server(&mut sides.new.snapshot, &renders.state, &source)?;
             }
@@ -108,11 +126,7 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Plan> {
             plans.push(plan);
         }
     }
-    let plan = Plan::join(plans);
-    if plan.rows.is_empty() {
-        return Err(gate::nothing_to_plan().into());
-    }
-    Ok(plan)
+    Ok(Plan::join(plans))
 }
 
 /// Plans every machine owner of either side. `state` gives live counts, and objects that neither side has.
@@ -145,6 +159,7 @@ impl Request {
             first_install: false,
             is_partial: false,
             is_verbose: false,
+            changed_only: false,
             server_dry_run: false,
             more_needs: Needs::for_plan,
         }

@@ -19,6 +19,8 @@ pub struct Plan {
     pub coverage: Vec<Covered>,
     /// A release of the new side could not be read or rendered. Its rows say why.
     pub is_broken: bool,
+    /// How many folders were not built, as the change cannot reach them.
+    pub unbuilt: usize,
 }
 
 /// One row of a plan: a machine owner, or something else whose change needs saying.
@@ -58,7 +60,8 @@ impl Plan {
         let [short, longer, whole] = row.names();
         let is_clear =
             |name: &String| self.rows.iter().all(|other| other.is_beside(row) || !other.names().contains(name));
-        [short, longer].into_iter().find(is_clear).unwrap_or(whole)
+        // A folder that was not built may have a namesake.
+        [short, longer].into_iter().skip(usize::from(self.unbuilt > 0)).find(is_clear).unwrap_or(whole)
     }
 
     /// The rows that `--pool` names; all of them if it names none.
@@ -84,7 +87,8 @@ impl Plan {
         let quotas = plans.iter().flat_map(|plan| plan.totals.quotas.clone()).collect();
         let coverage = plans.iter().flat_map(|plan| plan.coverage.clone()).collect();
         let rows: Vec<PlanRow> = plans.into_iter().flat_map(|plan| plan.rows).collect();
-        Self { totals: Totals { quotas, ..Totals::of(&rows, &State::default()) }, rows, coverage, is_broken }
+        let totals = Totals { quotas, ..Totals::of(&rows, &State::default()) };
+        Self { totals, rows, coverage, is_broken, unbuilt: 0 }
     }
 }
 
@@ -100,7 +104,9 @@ impl Titles {
         let has_contexts =
             rows.iter().any(|row| (&row.context, &row.destination) != (&rows[0].context, &rows[0].destination));
         Self {
-            has_namespaces: has_contexts || rows.iter().any(|row| row.id.namespace != rows[0].id.namespace),
+            has_namespaces: has_contexts
+                || plan.unbuilt > 0
+                || rows.iter().any(|row| row.id.namespace != rows[0].id.namespace),
             has_contexts,
         }
     }

@@ -60,8 +60,7 @@ impl View<'_> {
     }
 
     fn footer(&self) -> String {
-        let totals =
-            [totals::lines(&self.plan.totals), super::coverage::lines(&self.plan.coverage, self.verbose)].concat();
+        let totals = [totals::lines(&self.plan.totals), super::coverage::lines(self.plan, self.verbose)].concat();
         let totals = fitting(&totals, MOST_IN_THE_FOOTER).into_iter().map(|line| format!("- {line}\n"));
         let warnings = fitting(&self.warning_lines(), MOST_IN_THE_FOOTER)
             .into_iter()

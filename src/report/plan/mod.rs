@@ -100,11 +100,10 @@ impl<'a> View<'a> {
         }
         if rows.len() == 1 {
             let summary = format!("nothing changes in {}", text::count(self.plan.rows.len(), "pool"));
-            return text::join([summary].into_iter().chain(coverage::lines(&self.plan.coverage, self.verbose)), "\n")
-                + "\n";
+            return text::join([summary].into_iter().chain(coverage::lines(self.plan, self.verbose)), "\n") + "\n";
         }
         let mut footer = totals::lines(&self.plan.totals);
-        footer.extend(coverage::lines(&self.plan.coverage, self.verbose));
+        footer.extend(coverage::lines(self.plan, self.verbose));
         footer.extend(self.shortfalls().map(|line| paint(DOUBTFUL, &line)));
         if footer.is_empty() { table(&rows) } else { format!("{}\n{}\n", table(&rows), footer.join("\n")) }
     }

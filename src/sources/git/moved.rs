@@ -1,4 +1,4 @@
-//! Where a file was at a revision, if it has moved since.
+//! Which files have changed since a revision, and where one was if it has moved.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -32,6 +32,17 @@ impl Revision {
             None => moves.namesake(within)?,
         };
         Ok(old.map(|old| self.as_named(old)))
+    }
+
+    /// The files that differ from the revision, new ones too, unless git ignores them.
+    pub fn changed_files(&self) -> Result<Vec<PathBuf>> {
+        let tracked = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", &self.commit, "--"];
+        let mut files = Vec::new();
+        for arguments in [&tracked[..], &["ls-files", "-z", "--others", "--exclude-standard"]] {
+            let listing = program::output(store::command(&self.root).args(arguments))?;
+            files.extend(String::from_utf8_lossy(&listing).split_terminator('\0').map(|it| self.as_named(it.as_ref())));
+        }
+        Ok(files)
     }
 
     /// A path within the repository, as the user would name it from where they are.

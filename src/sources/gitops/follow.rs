@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
-use poolctl_base::parallel;
-use poolctl_base::yaml::Node;
+use poolctl_base::yaml::{self, Node};
+use poolctl_base::{parallel, text};
 use poolctl_planner::deployer::{Kustomization, Remote};
 use poolctl_planner::k8s::{GroupKind, ObjectKey};
-use poolctl_planner::{Form, Release};
+use poolctl_planner::{Form, Release, ReleaseId};
 
 use super::document::Document;
 use super::kinds::{self, APPLICATION, APPLICATION_SET, KUSTOMIZATION, RESOURCE_SET};
@@ -17,11 +17,11 @@ use super::step::Step;
 use super::support::Support;
 use super::variables::{Others, Variables};
 use super::{Reader, directory};
-use crate::sources::disk;
+use crate::sources::disk::{self, Disk};
 use crate::sources::ignore::Ignored;
 use crate::sources::inventory::{Content, Declared};
 use crate::sources::kustomize::Build;
-use poolctl_planner::ReleaseId;
+use crate::sources::postponed::Unbuilt;
 
 /// Every document that is applied, and the releases of the folders that hold them. Those have no objects yet.
 #[derive(Default)]
@@ -144,6 +144,7 @@ impl Followed {
 impl Folder {
     fn build(&mut self, reader: &Reader, release: &Arc<Release>) -> Result<Vec<Document>> {
         let folder = self.declared.trail.last().map_or(Path::new(""), PathBuf::as_path);
+        let postponed = &reader.builds.postponed;
         let nodes = match &mut self.way {
             Way::Kustomize(edits, ignored) => {
                 let build = Build::new(folder, edits, &reader.disk, ignored)
@@ -157,10 +158,16 @@ impl Folder {
                     self.declared.inputs = Some(build.digest + file);
                     return Err(error.help("see .sourceignore, and `ignore` of the GitRepository").into());
                 }
+                postponed.note(build.files.iter().chain(&build.own_file));
+                let describe = || unbuilt(&build, release, &self.variables, &self.namespace, folder, &reader.disk);
+                if postponed.postpones(folder, describe) {
+                    return Ok(Vec::new());
+                }
                 build.objects(&reader.disk, &reader.builds)?
             }
             Way::Files(files) => {
                 self.declared.inputs = Some(reader.disk.digest(&*files)?);
+                postponed.note(&*files);
                 directory::objects(files, &reader.disk)?
             }
             Way::Made(nodes) => std::mem::take(nodes),
@@ -179,6 +186,25 @@ impl Folder {
         };
         Ok(nodes.into_iter().map(document).collect())
     }
+}
+
+fn unbuilt(
+    build: &Build,
+    release: &Release,
+    variables: &Variables,
+    namespace: &str,
+    folder: &Path,
+    disk: &Disk,
+) -> Option<Unbuilt> {
+    let known = yaml::inline(&Node::from_entries(variables.known.clone()));
+    let deployers: Vec<String> = release.resources().map(|resource| yaml::inline(resource.data())).collect();
+    let settings = (&known, &variables.hidden, variables.others as u8, namespace);
+    Some(Unbuilt {
+        folder: folder.to_owned(),
+        is_old: matches!(disk, Disk::Revision(_)),
+        fingerprint: text::fingerprint(&(&build.digest, deployers, settings)),
+        text: [build.text(disk)?, known, namespace.to_owned()].join("\n"),
+    })
 }
 
 /// What the documents that are not `done` apply, and what can't be seen of them.

@@ -13,14 +13,24 @@ use crate::sources::disk::{self, Disk, Kind};
 /// The fields whose files configure a plugin, and may name further files.
 const PLUGIN_FIELDS: [&str; 3] = ["generators.*", "transformers.*", "validators.*"];
 
-/// Every file that `kustomization`, which stands in `folder`, leads to.
-pub fn files(kustomization: &Node, folder: &Path, disk: &Disk) -> Result<BTreeSet<PathBuf>> {
-    let mut found = BTreeSet::new();
+/// The fields that may name a URL.
+const REMOTE_FIELDS: [&str; 3] = ["resources.*", "bases.*", "components.*"];
+
+/// What a kustomization reads.
+#[derive(Default)]
+pub struct Inputs {
+    pub files: BTreeSet<PathBuf>,
+    pub has_remote_input: bool,
+}
+
+/// All that `kustomization`, which stands in `folder`, leads to.
+pub fn of(kustomization: &Node, folder: &Path, disk: &Disk) -> Result<Inputs> {
+    let mut found = Inputs::default();
     add(kustomization, folder, disk, &mut found)?;
     Ok(found)
 }
 
-fn add(kustomization: &Node, folder: &Path, disk: &Disk, found: &mut BTreeSet<PathBuf>) -> Result<()> {
+fn add(kustomization: &Node, folder: &Path, disk: &Disk, found: &mut Inputs) -> Result<()> {
     let mut kustomization = kustomization.clone();
     for field in PATH_FIELDS {
         let mut names = Vec::new();
@@ -31,6 +41,7 @@ fn add(kustomization: &Node, folder: &Path, disk: &Disk, found: &mut BTreeSet<Pa
             names.extend(names.clone().iter().flat_map(|name| words_of_plugin(name, folder, disk)));
         }
         for name in names.iter().filter(|name| !name.is_empty() && !name.contains('\n')) {
+            found.has_remote_input |= REMOTE_FIELDS.contains(&field) && disk.kind(&folder.join(name))?.is_none();
             // A generator's file may come with its key, as in `values.yaml=prod.yaml`.
             for name in [Some(name.as_str()), name.split_once('=').map(|(_, path)| path)].into_iter().flatten() {
                 add_path(&disk::normal(&folder.join(name)), disk, found)?;
@@ -40,13 +51,13 @@ fn add(kustomization: &Node, folder: &Path, disk: &Disk, found: &mut BTreeSet<Pa
     Ok(())
 }
 
-fn add_path(path: &Path, disk: &Disk, found: &mut BTreeSet<PathBuf>) -> Result<()> {
+fn add_path(path: &Path, disk: &Disk, found: &mut Inputs) -> Result<()> {
     match disk.kind(path)? {
-        Some(Kind::File) => drop(found.insert(path.to_owned())),
+        Some(Kind::File) => drop(found.files.insert(path.to_owned())),
         Some(Kind::Folder) => {
             let Some(file) = file_in(path, disk)? else { return Ok(()) };
             // kustomize says what is wrong with one that can't be read.
-            if found.insert(file.clone())
+            if found.files.insert(file.clone())
                 && let Ok(inner) = read(&file, disk)
             {
                 // Behind a link, `..` leads out of the real folder.

@@ -17,6 +17,7 @@ use poolctl_base::yaml::{self, Node, Value};
 use poolctl_planner::k8s::{self, Object};
 
 use super::disk::{self, Disk};
+use super::postponed::Postponed;
 use super::program;
 use super::scratch::Scratch;
 
@@ -67,14 +68,21 @@ pub struct Build {
     kustomization: Node,
     /// It is the folder's own file, with nothing added.
     is_as_written: bool,
+    /// Its own file, if it has one. `files` are those that this leads to.
+    pub own_file: Option<PathBuf>,
     pub files: BTreeSet<PathBuf>,
+    /// It also reads from elsewhere, such as a URL.
+    has_remote_input: bool,
     /// Two builds with the same one print the same.
     pub digest: String,
 }
 
-/// What kustomize has printed, by the digest of each build.
+/// What kustomize has printed, by the digest of each build, and the builds that are put off.
 #[derive(Debug, Default)]
-pub struct Builds(Mutex<HashMap<String, String>>);
+pub struct Builds {
+    printed: Mutex<HashMap<String, String>>,
+    pub postponed: Postponed,
+}
 
 impl Build {
     /// `edits` are fields of a kustomization: a list is added to the folder's own, and anything else
@@ -97,15 +105,27 @@ impl Build {
             let joined = edit.as_list().map(|added| [kustomization.get(key).items(), added].concat().into());
             kustomization.set(key, joined.unwrap_or_else(|| edit.clone()));
         }
-        let files = inputs::files(&kustomization, &disk.without_links(folder)?, disk)?;
+        let inputs::Inputs { files, has_remote_input } =
+            inputs::of(&kustomization, &disk.without_links(folder)?, disk)?;
         let digest = text::fingerprint(&(folder, yaml::inline(&kustomization), disk.digest(&files)?));
         Ok(Self {
             folder: folder.to_owned(),
             kustomization,
             is_as_written: file.is_some() && edits.is_empty(),
+            own_file: file,
             files,
+            has_remote_input,
             digest,
         })
+    }
+
+    /// All the text that it is built from, if that is at hand.
+    pub fn text(&self, disk: &Disk) -> Option<String> {
+        let mut text = yaml::inline(&self.kustomization);
+        for file in &self.files {
+            text = text + "\n" + &disk.source(file, SourceKind::Objects).ok()?.text;
+        }
+        (!self.has_remote_input).then_some(text)
     }
 
     /// Its objects, each value located in the file that set it where that can be told.
@@ -115,7 +135,7 @@ impl Build {
         if !self.kustomization.entries().any(says_something) {
             return Ok(Vec::new());
         }
-        let printed = || builds.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let printed = || builds.printed.lock().unwrap_or_else(PoisonError::into_inner);
         let known = printed().get(&self.digest).cloned();
         let text = known.map_or_else(|| self.run(disk), Ok)?;
         printed().entry(self.digest.clone()).or_insert_with(|| text.clone());
