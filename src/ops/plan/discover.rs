@@ -47,7 +47,7 @@ pub struct Checkout {
 
 pub fn discover(request: &Request, warnings: &mut Warnings) -> Result<Vec<Discovered>> {
     let mut input = request.input.clone();
-    input.values.chart_sources.takes_add_ons = request.has_old_side();
+    input.values.chart_sources.is_for_plan = request.has_old_side();
     let input = &input;
     let lookups = PerContext::new(&input.state);
     let is_only_manifest = request.to.is_some() || (request.stream.is_some() && !input.values.is_given());

@@ -156,7 +156,7 @@ impl Resolver<'_> {
         let target = match named.choose(has_profile, self.disk)? {
             Choice::Chart(path) => {
                 // The old side of a plan has only what git holds, and the new one must be read alike.
-                let chart = self.charts.read(self.disk, &path, self.charts.sources.takes_add_ons)?;
+                let chart = self.charts.read(self.disk, &path, self.charts.sources.is_for_plan)?;
                 return self.release(chart, given, &overrides, helm);
             }
             Choice::Profile(chart) => Target::resolve(given, &with_chart(chart), warnings)?,

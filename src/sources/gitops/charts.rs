@@ -30,8 +30,8 @@ pub struct ChartSources {
     pub profile: Option<String>,
     /// The user names a chart, which is used whatever a resource says.
     pub is_overridden: bool,
-    /// Charts without machines are wanted too, as a plan must account for every change.
-    pub takes_add_ons: bool,
+    /// A plan must account for every change, so it wants the charts without machines too.
+    pub is_for_plan: bool,
     pub unrelated: Unrelated,
     /// The version of Helm that `poolctl.yaml` names.
     pub helm: Option<HelmVersion>,
@@ -162,7 +162,7 @@ impl ChartSources {
             _ if is_for_profile => return Ok(Choice::Profile(built_in)),
             _ => return Ok(Choice::Missing),
         };
-        let is_wanted = self.takes_add_ons || is_for_profile || self.has_machines(&files, values, disk)?;
+        let is_wanted = self.is_for_plan || is_for_profile || self.has_machines(&files, values, disk)?;
         Ok(if is_wanted { Choice::Files { files, is_exact } } else { Choice::AddOn })
     }
 

@@ -8,6 +8,7 @@ mod directory;
 mod document;
 mod envsubst;
 mod flux_fields;
+mod flux_helm;
 mod follow;
 mod helm_release;
 pub mod kinds;

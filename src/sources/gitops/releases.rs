@@ -12,7 +12,7 @@ use poolctl_planner::{Form, Release};
 
 use super::follow::Followed;
 use super::support::{self, Support};
-use super::{Context, Document, Outcome, Reader, Variables, WHAT_IS_TAKEN, kinds, resource};
+use super::{Context, Document, Outcome, Reader, Variables, WHAT_IS_TAKEN, flux_helm, kinds, resource};
 use crate::render::profile::model::Overrides;
 use crate::sources::disk::Disk;
 use crate::sources::inventory::{Content, Declared, Described};
@@ -57,10 +57,14 @@ pub(super) fn of(
     let mut later = reader.clone();
     later.known.extend(documents.iter().filter(is_referred_to).cloned().map(Arc::new));
     let later = Arc::new(later);
+    // `template` gives the default Helm's bytes unless it is told otherwise.
+    let of_flux = flux_helm::version(&documents).filter(|_| reader.chart_sources.is_for_plan);
     for declared in &mut releases {
+        let is_local = declared.release.parent().is_none_or(|parent| parent.destination().is_empty());
+        let is_of_flux = declared.release.deployer.resource().is_some_and(|resource| resource.is(kinds::HELM_RELEASE));
         declared.reader = Some(later.clone());
         if let Content::Values(described) = &mut declared.content {
-            described.helm = reader.chart_sources.helm;
+            described.helm = reader.chart_sources.helm.or(of_flux.filter(|_| is_local && is_of_flux));
         }
     }
     Ok(releases)

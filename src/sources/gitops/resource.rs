@@ -189,7 +189,7 @@ impl PendingRelease {
             Choice::Missing if sources.is_overridden && context.is_alone => Some(unread.presumed()),
             Choice::Missing => {
                 // A plan says so when it matters. Any other command leaves the release out, which the user should know.
-                let is_quiet = sources.takes_add_ons || sources.unrelated.has_chart(self.chart.short_name());
+                let is_quiet = sources.is_for_plan || sources.unrelated.has_chart(self.chart.short_name());
                 return Ok(Some(self.unrendered(document, Unresolved { is_quiet, ..with_values(unread) }, None)));
             }
             Choice::AddOn => return Ok(None),

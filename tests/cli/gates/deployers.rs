@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::{Value, json};
 
-use crate::support::Dir;
+use crate::support::{Dir, copy_tree};
 
 pub const POOL: &str = "apiVersion: cluster.x-k8s.io/v1beta1
 kind: MachineDeployment
@@ -264,4 +264,30 @@ fn a_change_that_only_helm_3_sees_in_a_values_file_of_an_application_stops_the_g
     let reading = |file| [with(application("lab", "examples/chart"), "/spec/source/helm/valueFiles", json!([file]))];
     assert!(plan(&dir, &reading("/old/own.yaml"), &reading("/old/own.yaml"), "").0);
     assert_eq!(action(&plan(&dir, &reading("/old/own.yaml"), &reading("/new/own.yaml"), "").1, "lab-"), "unknown");
+}
+
+/// A chart whose version of Kubernetes is the first document's under Helm 3, and the last one's under Helm 4.
+fn with_two_documents(dir: &Dir, folder: &str, version: &str) -> Value {
+    copy_tree(&dir.path("examples/chart"), &dir.path(folder));
+    dir.edit(&format!("{folder}/values.yaml"), "v1.33.4", version);
+    let values = dir.read(&format!("{folder}/values.yaml"));
+    dir.write(&format!("{folder}/values.yaml"), values + "---\nkubernetesVersion: v1.33.0\n");
+    helm_release("lab", folder)
+}
+
+#[test]
+fn the_image_of_helm_controller_says_which_helm_renders_a_helm_release() {
+    let dir = repository();
+    let (old, new) = (with_two_documents(&dir, "old", "v1.33.4"), with_two_documents(&dir, "new", "v1.33.5"));
+    for (tag, flags, wanted) in [
+        ("v1.4.5", "", "roll"),
+        ("v1.6.3@sha256:00", "", "none"),
+        ("v1.6.3", "--helm-version 3.19", "roll"),
+        ("v1.2.0", "", "unknown"),
+    ] {
+        let controller = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "helm-controller"},
+            "spec": {"template": {"spec": {"containers": [{"image": format!("registry.example.org:5000/helm-controller:{tag}")}]}}}});
+        let report = plan(&dir, &[controller.clone(), old.clone()], &[controller, new.clone()], flags).1;
+        assert_eq!(action(&report, "lab-web"), wanted, "{tag} {flags}");
+    }
 }
