@@ -29,3 +29,11 @@ pub use plain::run_plain_template;
 pub use reads::Reads;
 pub use run::{Printed, release_name};
 pub use world::{Answer, Calls, Cluster, Draw, Install, Options, Query, Unanswered};
+
+/// The words of an error for what Helm would render.
+const INEXACT: &str = "poolctl cannot reproduce";
+
+/// Whether a render failed only here, and may well succeed under Helm.
+pub fn is_inexact(error: &poolctl_base::diagnostic::Error) -> bool {
+    error.0.iter().any(|found| found.message.contains(INEXACT))
+}

@@ -76,7 +76,7 @@ impl Upgrade<'_> {
                 (release.options.helm, release.given) = (Some(helm), release.given.clone().under(Some(helm)));
             });
             let remedy = "say which Helm deploys it, with --helm-version or `helm` in poolctl.yaml";
-            self.gaps_for(lost, &format!("under Helm {helm} this costs machines, and under 4.2 it does not"), remedy)
+            self.gaps_for(lost, &format!("under Helm {helm} this may cost machines, and under 4.2 it does not"), remedy)
         };
         HelmVersion::ALL.into_iter().map(under).find(|gaps| !gaps.is_empty()).unwrap_or_default()
     }
@@ -193,13 +193,16 @@ impl Upgrade<'_> {
         let varied = |render: &ChartRender, is_old: bool| {
             let mut release = render.release.clone();
             vary(&mut release, is_old);
-            let output = release.render(cluster, FIRST_CHANCE).ok()?;
-            charts::objects(&release, &output, &[&render.objects]).ok()
+            let output = release.render(cluster, FIRST_CHANCE)?;
+            charts::objects(&release, &output, &[&render.objects])
         };
-        // What fails to render is not deployed.
-        let old = self.old.map_or_else(|| Some(self.new.objects.clone()), |old| varied(old, true));
-        let (Some(old), Some(new)) = (old, varied(self.new, false)) else { return BTreeSet::new() };
-        let lost = self.lost(old, new);
+        let old = self.old.map_or_else(|| Ok(self.new.objects.clone()), |old| varied(old, true));
+        let lost = match (old, varied(self.new, false)) {
+            (Ok(old), Ok(new)) => self.lost(old, new),
+            // What Helm fails to render is not deployed.
+            (Err(error), _) | (_, Err(error)) if !poolctl_chart::is_inexact(&error) => BTreeSet::new(),
+            _ => poolctl_planner::owner_ids(&self.new.objects, &self.new.release.namespace).into_iter().collect(),
+        };
         match self.old {
             Some(old) if !lost.is_empty() => &lost - &self.lost(old.objects.clone(), self.new.objects.clone()),
             _ => lost,

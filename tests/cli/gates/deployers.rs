@@ -291,3 +291,12 @@ fn the_image_of_helm_controller_says_which_helm_renders_a_helm_release() {
         assert_eq!(action(&report, "lab-web"), wanted, "{tag} {flags}");
     }
 }
+
+#[test]
+fn a_chart_that_poolctl_cannot_render_as_helm_3_does_stops_the_gate_until_the_version_is_known() {
+    let dir = repository();
+    dir.write("examples/chart/templates/NOTES.txt", "{{ .Chart }}");
+    let side = |count| [with(helm_release("lab", "examples/chart"), "/spec/values/pools/web/replicas", json!(count))];
+    assert_eq!(action(&plan(&dir, &side(2), &side(3), "").1, "lab-web"), "unknown");
+    assert!(plan(&dir, &side(2), &side(3), "--helm-version 4.2").0);
+}

@@ -112,7 +112,7 @@ impl Fault {
 
     /// Helm can do `what`, and poolctl cannot promise the same bytes.
     pub fn inexact(what: impl std::fmt::Display) -> Self {
-        Self::limit(format!("poolctl cannot reproduce Helm's output for {what}"))
+        Self::limit(format!("{} Helm's output for {what}", crate::INEXACT))
     }
 }
 

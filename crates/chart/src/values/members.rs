@@ -95,8 +95,8 @@ impl<'a> Member<'a> {
                 let is_again = self.children.iter().any(|child| std::ptr::eq(child.chart, chart));
                 if is_again && !can_be_shared(chart) && reads::helm() == HelmVersion::V3_19 {
                     let problem =
-                        "poolctl cannot reproduce Helm 3's output for a subchart that is used twice and has its own";
-                    return Err(wanted.error(problem.to_owned()).into());
+                        format!("{} Helm 3's output for a subchart that is used twice and has its own", crate::INEXACT);
+                    return Err(wanted.error(problem).into());
                 }
                 self.children.push(Self::new(chart, wanted.known_as(), count)?);
             }
