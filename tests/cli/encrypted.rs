@@ -52,3 +52,22 @@ fn one_in_a_plain_values_file_counts_too_and_the_block_of_sops_does_not() {
         dir.run("plan lab examples/chart -f new.yaml --from-values old.yaml --deny roll").exits(status);
     }
 }
+
+#[test]
+fn one_that_comes_or_goes_within_values_that_a_secret_holds_whole_passes() {
+    let dir = Dir::new();
+    let addon = "examples/chart/charts/addon";
+    dir.write(&format!("{addon}/Chart.yaml"), "{apiVersion: v2, name: addon, version: 1.0.0}");
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: {{ toYaml .Values | b64enc }} }}\n";
+    dir.write(
+        &format!("{addon}/templates/secret.yaml"),
+        format!("{secret}{{{{ if eq (print .Values.name) \"a\" }}}}{{{{ end }}}}"),
+    );
+    dir.write("none.yaml", "{}");
+    for (values, status) in [("{login: {name: VALUE}}", 0), ("{name: VALUE}", 1)] {
+        dir.write("some.yaml", format!("addon: {}", values.replace("VALUE", "'ENC[AES256_GCM,data:AAAA,type:str]'")));
+        for sides in ["-f some.yaml --from-values none.yaml", "-f none.yaml --from-values some.yaml"] {
+            dir.run(&format!("plan lab examples/chart {sides} --deny roll")).exits(status);
+        }
+    }
+}

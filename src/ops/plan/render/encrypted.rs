@@ -20,19 +20,20 @@ const BLIND_WORDS: [&str; 17] = [
 /// Each value takes a render. Any more than these stay unresolved.
 const MOST_VALUES: usize = 50;
 
-/// Gives one fingerprint to the encrypted values that only end up in Secrets, so that a new one is no gap. Whether a
+/// Drops the encrypted values that only end up in Secrets, so that one that comes, goes or changes is no gap. Whether a
 /// machine reads such a Secret is the planner's to see, as the Secret changes with the ciphertext.
-pub fn excuse(unresolved: &mut [Unresolved], render: &ChartRender, cluster: &dyn Cluster) {
-    let is_encrypted_text = |text: &str| text.starts_with("ENC[") && text.ends_with(",type:str]");
-    let encrypted = unresolved.iter_mut().filter(|one| one.placeholder.as_deref().is_some_and(is_encrypted_text));
-    for one in encrypted.take(MOST_VALUES) {
-        let Some(path) = &one.path else { continue };
+pub fn excuse(unresolved: &mut Vec<Unresolved>, render: &ChartRender, cluster: &dyn Cluster) {
+    let mut tried = 0;
+    unresolved.retain(|one| {
+        let (Some(path), Some(text)) = (&one.path, one.placeholder.as_deref()) else { return true };
         // A value that the chart refused was rendered as its default.
-        let is_in_place = path.get(&render.release.given.values).as_str() == one.placeholder.as_deref();
-        if is_in_place && is_only_printed(path, render) && ends_in_secrets(path, render, cluster) {
-            one.fingerprint = "it ends in Secrets".to_owned();
+        let is_in_place = path.get(&render.release.given.values).as_str() == Some(text);
+        if !is_in_place || !text.starts_with("ENC[") || !text.ends_with(",type:str]") {
+            return true;
         }
-    }
+        tried += 1;
+        !(tried <= MOST_VALUES && is_only_printed(path, render) && ends_in_secrets(path, render, cluster))
+    });
 }
 
 /// Whether no action that names the value's key could tell one text from another.
@@ -40,9 +41,11 @@ fn is_only_printed(path: &FieldPath, render: &ChartRender) -> bool {
     let (Some(key), Ok(values)) = (path.last_key(), render.release.all_values()) else { return false };
     let templates = render.release.chart.template_sources();
     // A value may be a template too.
-    let values = values.descendants();
-    let texts = templates.iter().map(|source| source.text.as_str()).chain(values.iter().map(|(_, value)| value.text()));
-    let mut actions = texts.flat_map(|text| text.split("{{").skip(1)).map(without_closing);
+    let leaves = values.descendants();
+    let texts = templates.iter().map(|source| source.text.as_str()).chain(leaves.iter().map(|(_, value)| value.text()));
+    let actions: Vec<&str> = texts.flat_map(|text| text.split("{{").skip(1)).map(without_closing).collect();
+    // Then it is handed on only as a part of something larger, and a namesake of its key is another value.
+    let is_out_of_reach = keys_in_chart(path, &values).any(|key| !actions.iter().any(|action| names(action, key)));
     // A loop over a map that holds the value reads it without its key.
     let holders: Vec<&str> = path.segments().iter().filter_map(Segment::as_key).chain(["Values"]).collect();
     let loops_over_it = |action: &str| {
@@ -50,7 +53,14 @@ fn is_only_printed(path: &FieldPath, render: &ChartRender) -> bool {
         names(action, "range")
             && operands.any(|word| word.rsplit('.').next().is_some_and(|last| holders.contains(&last)))
     };
-    actions.all(|action| !loops_over_it(action) && (!names(action, key) || is_blind(action)))
+    actions.iter().all(|action| !loops_over_it(action) && (is_out_of_reach || !names(action, key) || is_blind(action)))
+}
+
+/// The keys that a template must name to get at `path`. A subchart's values, which alone hold `global`, need no key.
+fn keys_in_chart<'a>(path: &'a FieldPath, values: &Node) -> impl Iterator<Item = &'a str> {
+    let steps = path.segments();
+    let in_subchart = (1..steps.len()).rfind(|&count| FieldPath::from(&steps[..count]).get(values).has("global"));
+    steps[in_subchart.unwrap_or(0)..].iter().filter_map(Segment::as_key)
 }
 
 /// The action at the start of `text`. If a string may hide its end, it is all of the text.
