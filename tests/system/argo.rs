@@ -72,3 +72,15 @@ fn an_edit_under_an_application_set_is_unknown() {
     let plan = dir.run(PLAN).exits(1).says(&["what the ApplicationSet dev makes"]).json();
     assert_eq!(plan["pools"][0]["action"], "unknown");
 }
+
+#[test]
+fn a_fault_in_the_values_of_an_unrelated_chart_stops_nothing() {
+    let dir = application(json!({"path": "pools"}));
+    dir.write("dashboard/Chart.yaml", "{apiVersion: v2, name: dashboard, version: 1.0.0}");
+    let source = json!({"repoURL": "https://git.example/fleet", "path": "dashboard", "helm": {"valueFiles": ["/apps/values.yaml"]}});
+    let addon = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "addon"}, "spec": {"source": source}});
+    dir.write("apps/addon.yaml", addon.to_string());
+    dir.write("apps/values.yaml", "title: [");
+    assert_eq!(dir.run(PLAN).exits(1).pool("general")["action"], "none");
+    dir.run(&format!("{PLAN} --unrelated chart=dashboard")).ok();
+}

@@ -76,8 +76,11 @@ fn failed(document: &Document, reader: &Reader, error: Error) -> Declared {
     // An Application reads nothing but files. Any other resource may fail for what it refers to.
     let files = reader.files_named_in(document.spec()).and_then(|files| reader.disk.digest(&files));
     let inputs = files.ok().filter(|_| document.kind() == kinds::APPLICATION);
+    let chart =
+        ["chart.spec.chart", "source.chart", "source.path"].into_iter().find_map(|at| document.spec().at(at).as_str());
     Declared {
         inputs: inputs.map(|files| files + &support::fingerprint(document.spec())),
+        chart_name: chart.unwrap_or_default().trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned(),
         ..Declared::new(release, document.folders.clone(), Content::Failed(error))
     }
 }

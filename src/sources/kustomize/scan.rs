@@ -44,7 +44,9 @@ pub fn manifests_under(root: &Path, within: &Path, disk: &Disk, ignored: &Ignore
 /// Values beside the manifests stop Flux, and Argo CD passes over them. Either way they make no object.
 fn may_be_manifest(file: &Path, disk: &Disk) -> Result<bool> {
     let source = disk.source(file, SourceKind::Objects)?;
-    let Ok(documents) = poolctl_base::yaml::load(&source, &mut Vec::new()) else { return Ok(true) };
+    let Ok(documents) = poolctl_base::yaml::load(&source, &mut Vec::new()) else {
+        return Ok(source.text.contains("apiVersion"));
+    };
     Ok(documents
         .iter()
         .any(|document| document.node.has("kind") || document.node.has("apiVersion") && document.node.has("metadata")))
