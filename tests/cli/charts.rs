@@ -70,8 +70,7 @@ fn an_upgrade_names_the_edits_that_roll() {
     assert_eq!(causes(&dir), ["./chart/templates/pools.yaml:4"]);
     dir.edit(POOLS, "trunc 8", "trunc 6");
     dir.edit("chart/values.yaml", "node:v1.33.4", "node:v1.33.5");
-    // One is the chart, and the other its default.
-    assert_eq!(causes(&dir), ["./chart/values.yaml:5"; 2]);
+    assert_eq!(causes(&dir), ["./chart/values.yaml:5"]);
 }
 
 #[test]

@@ -43,6 +43,14 @@ pub fn name(rows: &mut [&mut PlanRow], old: &ChartRender, new: Charted<'_>) {
     }
 }
 
+/// Drops each cause that says only "the chart", where a default on the same line says more.
+pub fn drop_repeats(row: &mut PlanRow) {
+    let place = |cause: &Cause| (cause.action, cause.file.clone(), cause.line);
+    let named: Vec<_> =
+        row.causes.iter().filter(|cause| !cause.is_renderer && cause.line.is_some()).map(place).collect();
+    row.causes.retain(|cause| !cause.is_renderer || !named.contains(&place(cause)));
+}
+
 /// What the new chart renders with the value at `path` put back.
 fn with_old_default(path: &FieldPath, before: &poolctl_base::yaml::Node, new: Charted<'_>) -> Option<Objects> {
     let release = &new.render.release;

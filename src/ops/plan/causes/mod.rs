@@ -77,6 +77,7 @@ pub fn add(rows: &mut [PlanRow], sides: &Change<Side<'_>>, state: &State) {
                         defaults::name(&mut rows, old.render, chart);
                     }
                     lines::locate(&mut rows, sides.old.chart_like(new), chart);
+                    rows.iter_mut().for_each(|row| defaults::drop_repeats(row));
                 }
             }
             (Some(old), None) => {
