@@ -84,3 +84,18 @@ fn a_fault_in_the_values_of_an_unrelated_chart_stops_nothing() {
     assert_eq!(dir.run(PLAN).exits(1).pool("general")["action"], "none");
     dir.run(&format!("{PLAN} --unrelated chart=dashboard")).ok();
 }
+
+#[test]
+fn an_object_that_is_read_twice_and_does_not_change_is_not_listed() {
+    let dir = application(json!({"path": "pools"}));
+    let inner =
+        dir.read("apps/dev.yaml").replace("name: dev", "name: inner").replace("path: pools", "path: apps/inner");
+    dir.write("apps/inner.yaml", inner);
+    // kustomize drops the empty annotations, and Argo CD's own reading keeps them.
+    dir.write(
+        "apps/inner/one.yaml",
+        "apiVersion: example.org/v1\nkind: Thing\nmetadata:\n  annotations:\n  name: a\n  namespace: b\n",
+    );
+    dir.sh("git add -A && git commit -qm inner").ok();
+    assert_eq!(dir.run(PLAN).ok().json()["coverage"], json!([]));
+}

@@ -234,7 +234,14 @@ impl<'a> Auditor<'a> {
         let (Change { old, new }, namespace) = (self.snapshots, &self.renders.namespace);
         let mut changed = Vec::new();
         for after in new.objects.iter().filter(|object| !object.kind.is_empty()) {
-            let before = old.objects.counterpart(after, namespace);
+            // Of an object that is applied twice, each copy is compared with that of the same release.
+            let is_shadowed = new.objects.counterpart(after, namespace).is_some_and(|last| !std::ptr::eq(last, after));
+            let is_own = |before: &&Object| {
+                let [old_key, new_key] = [before, after].map(|it| it.release.as_deref().map(gaps::key_of));
+                before.name == after.name && before.key_in(namespace) == after.key_in(namespace) && old_key == new_key
+            };
+            let own = if is_shadowed { old.objects.iter().find(is_own) } else { None };
+            let before = own.or_else(|| old.objects.counterpart(after, namespace));
             let is_same = before.is_some_and(|before| {
                 if old.is_live() || before.is_from_server() {
                     is_applied(before, after)
