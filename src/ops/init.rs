@@ -1,11 +1,12 @@
 //! Writing a repository's first `poolctl.yaml`: where Flux or Argo CD starts, and what is unrelated.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use poolctl_base::diagnostic::{Diagnostic, Result, Warnings};
 use poolctl_base::source::SourceKind;
 use poolctl_base::yaml::{self, Node};
+use poolctl_planner::k8s::ObjectKey;
 
 use super::input::Input;
 use super::plan::{self, Old, Rendering, Request};
@@ -13,7 +14,7 @@ use crate::sources::disk::{self, Disk};
 use crate::sources::fleet::CONFIG;
 use crate::sources::gitops::{self, ChartSources, kinds};
 use crate::sources::inventory::Content;
-use crate::sources::write;
+use crate::sources::{kustomize, write};
 
 /// What `init` has found and written.
 pub struct Survey {
@@ -35,6 +36,8 @@ struct Candidate {
     applies_itself: bool,
     /// The files of all the resources that it leads to.
     reaches: BTreeSet<PathBuf>,
+    /// The keys of those resources.
+    declares: HashSet<ObjectKey>,
     renderings: Vec<Rendering>,
 }
 
@@ -90,6 +93,12 @@ fn starts(root: &Path, may_pull: bool, warnings: &mut Warnings) -> Result<Vec<Ca
             continue;
         }
         match Candidate::read(folder, !is_plain, may_pull) {
+            Ok(candidate) if is_plain && chosen.iter().any(|start| candidate.only_repeats(start)) => {
+                let folder = candidate.folder.display();
+                let warning =
+                    Diagnostic::warning(format!("{folder} is left out: it only repeats what is applied elsewhere"));
+                warnings.push(warning.help("if another management cluster applies it, add it under `releases`"));
+            }
             Ok(candidate) => {
                 chosen.retain(|earlier| earlier.applies_itself || !earlier.reaches.is_subset(&candidate.reaches));
                 chosen.push(candidate);
@@ -132,15 +141,24 @@ impl Candidate {
         let objects =
             renderings.iter().flat_map(|one| one.declared.objects().iter().chain(one.declared.release.resources()));
         let resources = objects.filter(|object| kinds::deploys(object.group_kind()));
-        // A patch sets some fields of a resource, and its file looks like a resource itself.
-        let mut reaches = BTreeSet::new();
+        // A patch's file looks like a resource itself.
+        let mut reaches = request.input.values.builds.postponed.take_reading().files;
+        let is_listed = |folder: &Path| matches!(kustomize::file_in(folder, &Disk::Working), Ok(Some(_)));
+        reaches.retain(|file| file.parent().is_some_and(is_listed));
+        let mut declares = HashSet::new();
         for resource in resources {
+            declares.insert(resource.key_in(""));
             resource.data().clone().walk_mut(&mut |node| {
                 reaches.extend(node.span().map(|span| disk::normal(Path::new(&span.source.name))))
             });
         }
         reaches.retain(|file: &PathBuf| file.is_file());
-        Ok(Self { folder, applies_itself, reaches, renderings })
+        Ok(Self { folder, applies_itself, reaches, declares, renderings })
+    }
+
+    /// Whether it is a copy of some resources of a bootstrapped `start`, as a test's expected output is.
+    fn only_repeats(&self, start: &Self) -> bool {
+        start.applies_itself && !self.declares.is_empty() && self.declares.is_subset(&start.declares)
     }
 }
 

@@ -36,6 +36,7 @@ static SORT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A folder that was not built on one side.
+#[derive(Debug)]
 pub struct Unbuilt {
     pub folder: PathBuf,
     pub is_old: bool,
@@ -46,48 +47,50 @@ pub struct Unbuilt {
 }
 
 /// What was met in reading the two sides once.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Reading {
     pub unbuilt: Vec<Unbuilt>,
     /// The files of all folders, built or not.
     pub files: BTreeSet<PathBuf>,
 }
 
-/// Says which folders to build. Until it is told to [`Postponed::keep_to`] some, that is all of them.
-#[derive(Default)]
-pub struct Postponed(Mutex<Option<(HashSet<PathBuf>, Reading)>>);
+/// Says which folders to build, and notes what is read.
+#[derive(Debug, Default)]
+pub struct Postponed {
+    /// Without a list, every folder is built.
+    wanted: Mutex<Option<HashSet<PathBuf>>>,
+    reading: Mutex<Reading>,
+}
 
-impl std::fmt::Debug for Postponed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Postponed")
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Postponed {
-    fn lock(&self) -> MutexGuard<'_, Option<(HashSet<PathBuf>, Reading)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Runs `read`, during which only the folders in `wanted` are built, and those that are always needed.
     pub fn keep_to<T>(&self, wanted: &HashSet<PathBuf>, read: impl FnOnce() -> T) -> (T, Reading) {
-        *self.lock() = Some((wanted.clone(), Reading::default()));
+        *lock(&self.wanted) = Some(wanted.clone());
         let result = read();
-        (result, self.lock().take().map(|(_, reading)| reading).unwrap_or_default())
+        *lock(&self.wanted) = None;
+        (result, self.take_reading())
+    }
+
+    pub fn take_reading(&self) -> Reading {
+        std::mem::take(&mut lock(&self.reading))
     }
 
     pub fn note<'a>(&self, files: impl IntoIterator<Item = &'a PathBuf>) {
-        if let Some((_, reading)) = &mut *self.lock() {
-            reading.files.extend(files.into_iter().cloned());
-        }
+        lock(&self.reading).files.extend(files.into_iter().cloned());
     }
 
     /// Whether `folder` can wait. `describe` gives nothing if its files do not tell all that it holds.
     pub fn postpones(&self, folder: &Path, describe: impl FnOnce() -> Option<Unbuilt>) -> bool {
-        if self.lock().as_ref().is_none_or(|(wanted, _)| wanted.contains(folder)) {
+        if lock(&self.wanted).as_ref().is_none_or(|wanted| wanted.contains(folder)) {
             return false;
         }
         let Some(unbuilt) = describe().filter(Unbuilt::can_wait) else { return false };
-        self.lock().as_mut().map(|(_, reading)| reading.unbuilt.push(unbuilt)).is_some()
+        lock(&self.reading).unbuilt.push(unbuilt);
+        true
     }
 }
 

@@ -24,3 +24,22 @@ fn split_takes_a_folder() {
     let dir = repository();
     dir.run("split -k examples/flux/overlays/prod --var DB_DISK=1Gi --output-dir pools").ok().says(&["web"]);
 }
+
+#[test]
+fn init_starts_from_no_patch_and_no_copy() {
+    let dir = repository();
+    dir.sh("rm -r examples testdata").ok();
+    let header = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: NAME, namespace: flux-system}\n";
+    let resource = |name: &str| header.replace("NAME", name) + &format!("spec: {{path: {name}, prune: true}}\n");
+    dir.write("top/all.yaml", [resource("top"), resource("apps")].join("---\n"));
+    dir.write("base/inner.yaml", resource("inner"));
+    dir.write("inner/notes.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}");
+    dir.write(
+        "apps/kustomization.yaml",
+        "{resources: [../base/inner.yaml], patches: [{path: patch.yaml, target: {name: absent}}]}",
+    );
+    dir.write("apps/patch.yaml", header.replace("NAME", "any") + "spec: {interval: 1m}\n");
+    dir.write("tests/expected/inner.yaml", resource("inner"));
+    dir.run("init").ok().warns(&["tests/expected is left out"]);
+    assert_eq!(dir.read("poolctl.yaml"), "version: 1\nreleases:\n- kustomize: top\n");
+}
