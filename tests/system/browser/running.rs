@@ -88,3 +88,58 @@ fn a_cluster_that_hangs_is_named_and_holds_up_no_other() {
     browser.shows("kubectl has not answered");
     assert!(browser.script("return sessionStorage.said").as_str().unwrap().contains("Reading the Nodes"));
 }
+
+#[test]
+fn what_runs_is_shown_as_it_is_whatever_the_files_say() {
+    let (dir, prod, state) = (Dir::new(), "examples/fleet/prod.yaml", "examples/fleet/state.yaml");
+    let mut running = objects(&dir.read(state));
+    let in_staging = |kind: &str| {
+        let is_it = |one: &&Value| one["kind"] == kind && one["metadata"]["namespace"] == "tenant-staging";
+        running.iter().filter(is_it).cloned().collect::<Vec<_>>()
+    };
+    let mut paused = in_staging("MachineDeployment").remove(0);
+    (paused["metadata"]["name"], paused["spec"]["paused"]) = (json!("kubernetes-staging-held"), json!(true));
+    let failed = in_staging("Machine").into_iter().find(|one| one.to_string().contains("Insufficient memory")).unwrap();
+    running.push(paused);
+    for number in 0..5 {
+        running.push(failed.clone());
+        running.last_mut().unwrap()["metadata"]["name"] = json!(format!("extra-{number}"));
+    }
+    dir.write(state, json!({"kind": "List", "items": running}).to_string());
+    let page = Page::start(&dir, &format!("-c examples/fleet/poolctl.yaml --state {state}"));
+    let browser = Browser::start(&dir);
+    browser.open(&format!("{}?health=failed", page.address));
+    browser.shows("paused");
+    browser.follow("kubernetes-staging");
+    browser.inspect("many-faults");
+    browser.follow("and 3 more");
+    assert!((0..5).all(|number| browser.text().contains(&format!("extra-{number}"))), "{}", browser.text());
+
+    dir.edit(prod, "u1.xlarge", "u1.8xlarge");
+    browser.open(&format!("{}?q=not+applied", page.address));
+    browser.follow("kubernetes-prod");
+    browser.shows("Machines are replaced.");
+    browser.shows("20 ready");
+    dir.edit(prod, "u1.8xlarge", "u1.xlarge");
+    browser.open(&format!(
+        "{}clusters/tenant-prod.kubernetes-prod/groups/md0/edit?step=review&kubelet.kubeReservedCpu=300m",
+        page.address
+    ));
+    browser.shows("“Node updates”");
+    browser.inspect("blocked");
+    browser.open(&format!("{}clusters/tenant-prod.kubernetes-prod", page.address));
+    dir.write(prod, "");
+    browser.shows("prod.yaml is empty");
+}
+
+#[test]
+fn a_cluster_file_of_eks_anywhere_is_shown_without_state() {
+    let dir = Dir::new();
+    let page = Page::start(&dir, "-f examples/eks-anywhere.yaml");
+    let listed = dir.run("groups list -f examples/eks-anywhere.yaml -o json").json();
+    let browser = Browser::start(&dir);
+    browser.open(&page.address);
+    browser.click("a[href*='/clusters/']");
+    listed["groups"].as_array().unwrap().iter().for_each(|group| browser.shows(group["name"].as_str().unwrap()));
+    browser.inspect("eks-anywhere");
+}
