@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use poolctl_base::diagnostic::{self, Diagnostic, Result};
 use poolctl_base::progress::Progress;
 use poolctl_base::source::{Source, SourceKind};
+use poolctl_chart::{Answer, Cluster, Query};
 use poolctl_planner::k8s::state::State;
 use poolctl_planner::k8s::{self, Object, Objects};
 use poolctl_planner::providers::Providers;
 
+use super::charts::Lookups;
 use super::disk::{self, Disk};
 use super::kubectl::Kubectl;
 use super::needs::Needs;
@@ -33,6 +35,8 @@ pub struct StateSource {
     saved: Arc<OnceLock<Result<Saved>>>,
     /// In place of the files and the cluster: objects that were read before, by their namespace.
     known: Option<Arc<HashMap<String, Vec<Object>>>>,
+    /// If those were read from a live cluster: each lookup that a chart has made since, and the answer if there is one.
+    pub(super) lookups: Option<Arc<Mutex<HashMap<Query, Answer>>>>,
 }
 
 #[derive(Debug)]
@@ -47,8 +51,13 @@ impl StateSource {
         Self { files, live, kubectl, progress, ..Self::default() }
     }
 
-    /// A source that answers from `state`, with just the namespaces that are needed.
-    pub fn of_known(state: &State) -> Self {
+    /// A source that answers from `state`, which was read from this one, and that never waits for the cluster.
+    /// It can also answer the lookups that charts have put to `earlier`.
+    pub fn remembering(&self, state: &State, earlier: Option<&Self>) -> Self {
+        let asked = earlier.and_then(|earlier| earlier.lookups.as_ref());
+        let asked = asked.map(|asked| asked.lock().unwrap_or_else(PoisonError::into_inner).clone()).unwrap_or_default();
+        let cluster = Lookups::of(self);
+        let answer = |query: Query| (query.clone(), cluster.look_up(&query).unwrap_or(Answer::Unanswered));
         let mut by_namespace: HashMap<String, Vec<Object>> = HashMap::new();
         for object in state.objects.iter() {
             by_namespace.entry(object.namespace.clone()).or_default().push(object.clone());
@@ -57,6 +66,7 @@ impl StateSource {
         Self {
             saved: Arc::new(saved.into()),
             known: Some(Arc::new(by_namespace)),
+            lookups: self.live.then(|| Arc::new(Mutex::new(asked.into_keys().map(answer).collect()))),
             providers: state.providers.clone(),
             ..Self::default()
         }

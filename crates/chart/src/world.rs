@@ -71,7 +71,7 @@ impl fmt::Display for Query {
 }
 
 /// What the cluster says to a lookup.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Answer {
     /// The object, or a list object with `items`.
     Found(Node),

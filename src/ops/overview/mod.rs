@@ -40,9 +40,10 @@ pub struct Seen {
 type Counted = HashSet<(Option<String>, OwnerId)>;
 
 impl Seen {
-    pub fn read(input: &Input, needs: Needs) -> Result<Self> {
+    pub fn read(input: &Input, needs: Needs, earlier: Option<&Self>) -> Result<Self> {
         let sighting = Sighting::read(input, || needs, PATIENCE)?;
-        Ok(Self { source: StateSource::of_known(&sighting.state), sighting })
+        let source = input.state.remembering(&sighting.state, earlier.map(|earlier| &earlier.source));
+        Ok(Self { source, sighting })
     }
 }
 

@@ -26,7 +26,14 @@ impl Cluster for Lookups<'_> {
     fn look_up(&self, query: &Query) -> Result<Answer> {
         let kind = GroupKind::new(api_group(&query.api_version), &query.kind);
         let known = self.known.map_or_else(|| self.source.saved(), Ok)?;
-        if !self.source.files.is_empty()
+        if let Some(lookups) = &self.source.lookups {
+            let mut lookups = lookups.lock().unwrap_or_else(PoisonError::into_inner);
+            let answer = lookups.entry(query.clone()).or_insert(Answer::Unanswered);
+            if !matches!(answer, Answer::Unanswered) {
+                return Ok(answer.clone());
+            }
+        }
+        if (!self.source.live || !self.source.files.is_empty())
             && let Some(object) = known.find(kind, &query.namespace, &query.name)
         {
             return Ok(if is_whole(object) { Answer::Found(object.data().clone()) } else { Answer::Unanswered });

@@ -87,7 +87,7 @@ impl Store {
                 let is_new = !reading.connections.contains_key(context);
                 let connection = reading.connections.entry(context.clone()).or_default();
                 if !self.input.state.live && (is_new || changes.has_new_state) {
-                    connection.take(Seen::read(files.input(), Default::default()));
+                    connection.take(Seen::read(files.input(), Default::default(), None));
                     news.insert(context.clone());
                 } else if is_new {
                     let (store, context) = (self.clone(), context.clone());
@@ -119,10 +119,12 @@ impl Store {
                 return;
             };
             let needs = Entry::needs(entries);
-            reading.connections.entry(context.clone()).or_default().ask();
+            let connection = reading.connections.entry(context.clone()).or_default();
+            connection.ask();
+            let earlier = connection.seen.clone();
             drop(cache);
 
-            let seen = Seen::read(&input, needs);
+            let seen = Seen::read(&input, needs, earlier.as_deref());
             let mut cache = self.cache();
             cache.reading.connections.entry(context.clone()).or_default().take(seen);
             cache.news.insert(context.clone());

@@ -143,3 +143,16 @@ fn a_cluster_file_of_eks_anywhere_is_shown_without_state() {
     listed["groups"].as_array().unwrap().iter().for_each(|group| browser.shows(group["name"].as_str().unwrap()));
     browser.inspect("eks-anywhere");
 }
+
+#[test]
+fn the_live_cluster_answers_a_charts_lookup() {
+    let (dir, _server) = crate::cluster();
+    dir.sh("kubectl create configmap sizes -n default --from-literal web=7").ok();
+    let size = r#"(lookup "v1" "ConfigMap" "default" "sizes").data.web"#;
+    dir.edit("examples/chart/templates/pools.yaml", "$settings.replicas", size);
+    dir.write("poolctl.yaml", "version: 1\nreleases: [{release: lab, namespace: default, chart: examples/chart}]");
+    let page = Page::start(&dir, "--live");
+    let browser = Browser::start(&dir);
+    browser.open(&format!("{}clusters/default.lab", page.address));
+    browser.shows("7 nodes");
+}
