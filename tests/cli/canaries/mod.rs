@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use crate::support::page::Page;
 use crate::support::{Dir, Done, find};
 
 /// The secret of the old side and of the new.
@@ -176,9 +177,30 @@ fn check(source: Source, pipeline: &str) {
     ));
     assert_no_trace(&parity.exits(1).says(&["old-disk", "new-disk"]), &traces);
 
+    dir.write("state.yaml", format!("{}---\n{}", dir.read("cluster.yaml"), dir.read("old.out")));
+    dir.write(
+        "poolctl.yaml",
+        "version: 1\nreleases: [{release: lab, namespace: team, chart: chart, values: [new.yaml]}]",
+    );
+    for format in ["text", "json"] {
+        assert_no_trace(&dir.run(&format!("status --state state.yaml -o {format}")).says(&["lab-web"]), &traces);
+    }
+    let shown = |path: &str, words: &str| Done {
+        out: Page::start(&dir, "--state state.yaml").get(path).is(200, &[words]).text,
+        ..dir.sh("true")
+    };
+    assert_no_trace(&shown("clusters/team.lab", "new-disk"), &traces);
+
     dir.write("chart/templates/check.yaml", format!("{{{{ fail (print .Values.disk \" refuses \" ({image})) }}}}"));
-    let failed = dir.run(&format!("plan {RELEASE} -f new.yaml --from old.out")).exits(2);
-    assert_no_trace(&failed.warns(&["new-disk refuses", "(hidden)", "check.yaml:1"]), &traces);
+    for command in [
+        &format!("plan {RELEASE} -f new.yaml --from old.out"),
+        "status --state state.yaml",
+        "groups list --state state.yaml",
+    ] {
+        let failed = dir.run(command).exits(2);
+        assert_no_trace(&failed.warns(&["new-disk refuses", "(hidden)", "check.yaml:1"]), &traces);
+    }
+    assert_no_trace(&shown("", "new-disk refuses"), &traces);
 }
 
 #[test]
