@@ -59,10 +59,17 @@ pub struct LayerPlace {
 /// own, and plain layers go to all of them.
 pub fn merge(layers: Vec<Layer>, flags: &[SetFlag], read_file: &ReadFile<'_>) -> Result<Vec<Given>> {
     let is_later = |layer: &Layer| layer.resource.is_none() && layer.place.is_some_and(|place| place.document > 0);
-    if !layers.iter().any(is_later) {
+    let resources = layers.iter().filter_map(|layer| layer.resource.as_ref());
+    let with_later: Vec<_> = resources.filter(|one| one.in_helm_3.is_some()).map(Resource::identity).collect();
+    if with_later.is_empty() && !layers.iter().any(is_later) {
         return merge_all(layers, flags, read_file);
     }
-    let first_documents = layers.iter().filter(|layer| !is_later(layer)).cloned().collect();
+    let mut first_documents: Vec<Layer> = layers.iter().filter(|layer| !is_later(layer)).cloned().collect();
+    for Layer { values, resource, .. } in &mut first_documents {
+        if let Some(resource) = resource.as_ref().filter(|resource| with_later.contains(&resource.identity())) {
+            *values = resource.in_helm_3.clone().unwrap_or_else(Node::map);
+        }
+    }
     let mut releases = merge_all(layers, flags, read_file)?;
     for (given, first) in releases.iter_mut().zip(merge_all(first_documents, flags, read_file)?) {
         given.in_helm_3 = Some(first.values).filter(|values| *values != given.values);

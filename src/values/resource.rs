@@ -21,6 +21,8 @@ pub struct Resource {
     pub post_renderers: Vec<Node>,
     pub unresolved: Vec<Unresolved>,
     pub view: ChartView,
+    /// All its values without the later documents of its files, if there are such. Helm 3 reads only the first.
+    pub in_helm_3: Option<Node>,
 }
 
 /// What a resource tells its chart, beside values.

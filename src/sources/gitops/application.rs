@@ -113,9 +113,20 @@ impl HelmSource<'_> {
         })
     }
 
-    /// Files come first, then the inline values, then the parameters.
     fn add_values(&self, pending: &mut PendingRelease) -> Result<()> {
-        let helm = self.node.get("helm");
+        let own = pending.own.clone();
+        if self.add_documents(pending, usize::MAX)? {
+            let (resource, chart) = (pending.resource.clone(), self.chart()?);
+            let mut in_helm_3 = PendingRelease { resource, chart, beneath: Vec::new(), own };
+            self.add_documents(&mut in_helm_3, 1)?;
+            pending.resource.in_helm_3 = Some(in_helm_3.values());
+        }
+        Ok(())
+    }
+
+    /// Files come first, then the inline values, then the parameters. It tells whether a file has several documents.
+    fn add_documents(&self, pending: &mut PendingRelease, most_documents: usize) -> Result<bool> {
+        let (helm, mut has_several) = (self.node.get("helm"), false);
         for name in helm.get("valueFiles").items() {
             let Some(files) = self.files(name, pending)? else { continue };
             if files.is_empty() && helm.get("ignoreMissingValueFiles").as_bool() != Some(true) {
@@ -126,14 +137,8 @@ impl HelmSource<'_> {
             for file in files {
                 let source = self.context.reader.disk.source(&file, SourceKind::Values)?;
                 let documents = yaml::load(&source, &mut Vec::new())?;
-                if let [first, later @ ..] = &documents[..]
-                    && later.iter().any(|document| !document.node.is_empty())
-                {
-                    let what = "what Helm 3 reads of a values file with several documents".to_owned();
-                    let first = Unresolved::new(what, support::fingerprint(&first.node)).at(name).presumed().quiet();
-                    pending.resource.unresolved.push(first.help("make the file one document"));
-                }
-                for mut values in documents {
+                has_several |= documents.len() > 1;
+                for mut values in documents.into_iter().take(most_documents) {
                     // SOPS writes this anew whenever it saves the file.
                     values.node.remove("sops");
                     pending.beneath.push(document::as_values(&values.node, "helm.valueFiles")?);
@@ -159,7 +164,7 @@ impl HelmSource<'_> {
         for values in pending.beneath.iter_mut().chain([&mut pending.own.values]) {
             pending.resource.unresolved.extend(self.application.variables.settle(values));
         }
-        Ok(())
+        Ok(has_several)
     }
 
     /// A parameter may change an item of a list that a file gave, so it needs all the values in one layer.

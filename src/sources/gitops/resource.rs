@@ -136,7 +136,7 @@ pub(super) struct PendingRelease {
 }
 
 impl PendingRelease {
-    fn values(&self) -> Node {
+    pub fn values(&self) -> Node {
         let mut all = Node::map();
         for layer in self.beneath.iter().chain([&self.own.values]) {
             values::overlay(&mut all, layer.clone());
@@ -146,9 +146,10 @@ impl PendingRelease {
 
     /// A text that changes with its values, and with what is done to its objects afterwards.
     fn fingerprint(&self, values: &Node) -> String {
-        let Resource { post_renderers, view, .. } = &self.resource;
+        let Resource { post_renderers, view, in_helm_3, .. } = &self.resource;
         text::fingerprint(&(
             support::fingerprint(values),
+            in_helm_3.as_ref().map(support::fingerprint),
             support::fingerprint(&post_renderers.clone().into()),
             format!("{view:?}"),
         ))

@@ -263,7 +263,9 @@ fn a_change_that_only_helm_3_sees_in_a_values_file_of_an_application_stops_the_g
     }
     let reading = |file| [with(application("lab", "examples/chart"), "/spec/source/helm/valueFiles", json!([file]))];
     assert!(plan(&dir, &reading("/old/own.yaml"), &reading("/old/own.yaml"), "").0);
-    assert_eq!(action(&plan(&dir, &reading("/old/own.yaml"), &reading("/new/own.yaml"), "").1, "lab-"), "unknown");
+    for (flags, wanted) in [("", "unknown"), ("--helm-version 3.19", "roll"), ("--helm-version 4.2", "none")] {
+        assert_eq!(action(&plan(&dir, &reading("/old/own.yaml"), &reading("/new/own.yaml"), flags).1, "lab-"), wanted);
+    }
 }
 
 /// A chart whose version of Kubernetes is the first document's under Helm 3, and the last one's under Helm 4.

@@ -74,6 +74,7 @@ pub fn is_same_chart(old: &Declared, chart: &ChartRelease, new: &Rendering) -> b
         && (&before.view, &before.post_renderers) == (&after.view, &after.post_renderers)
         && old.release.destination() == new.declared.release.destination()
         && is_identical(&chart.given.values, &render.release.given.values)
+        && chart.given.in_helm_3 == render.release.given.in_helm_3
         && lacks_the_same(old, &new.declared)
         && (Arc::ptr_eq(&chart.chart, &render.release.chart) || chart.chart.digest() == render.release.chart.digest())
 }
