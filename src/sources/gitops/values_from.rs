@@ -7,6 +7,7 @@ use poolctl_base::yaml::Node;
 
 use super::document::{self, Document};
 use super::support::{self, Held, Support};
+use super::variables::{self, Variables};
 use crate::sources::embedded;
 use crate::values::{self, SetFlag, SetKind, Unresolved};
 
@@ -100,7 +101,10 @@ impl Merged {
             }
         };
         if !data.plain.has(reference.key) {
-            if let Some(fingerprint) = data.hidden.get(reference.key).as_str() {
+            let hidden = data.hidden.get(reference.key);
+            if variables::is_encrypted(hidden.text()) && is_plain_path(reference.target_path) {
+                return self.set_encrypted(reference, hidden.text());
+            } else if let Some(fingerprint) = hidden.as_str() {
                 self.unresolved.push(reference.unresolved(fingerprint, earlier));
             } else if !reference.is_optional {
                 let keys = data.plain.entries().chain(data.hidden.entries()).map(|(key, _)| key);
@@ -117,6 +121,17 @@ impl Merged {
             return Ok(());
         }
         self.unresolved.extend(data.variables.settle(&mut contents));
+        self.set(reference, &contents)
+    }
+
+    /// One encrypted value has a place of its own, and can be followed through the chart.
+    fn set_encrypted(&mut self, reference: &Reference<'_>, ciphertext: &str) -> Result<()> {
+        // Flux may read the text as a boolean or a number.
+        let stand_in = format!("ENC[{}]", text::fingerprint(&ciphertext));
+        let contents = Node { origin: reference.node.get("name").origin.clone(), ..stand_in.into() };
+        let mut alone = Node::map();
+        *alone.entry_at(reference.target_path) = contents.clone();
+        self.unresolved.extend(Variables::literal().settle(&mut alone));
         self.set(reference, &contents)
     }
 
@@ -154,6 +169,10 @@ impl Merged {
         values::overlay(&mut self.beneath, self.inline.clone());
         Ok(apply(&mut self.beneath)?)
     }
+}
+
+fn is_plain_path(path: &str) -> bool {
+    !path.is_empty() && !path.contains(['[', '\\'])
 }
 
 fn flag(reference: &Reference<'_>, text: &str) -> SetFlag {

@@ -1,13 +1,15 @@
 //! Values that SOPS has encrypted. Their keys are in the clear, so each can be followed through a chart undecrypted.
 //!
 //! The ciphertext is rendered in the value's place. That shows where the value goes only if the chart treats every
-//! text alike, so the templates that name its key are read too.
+//! text alike, so the templates that bear on machines are read too.
 
 use poolctl_base::yaml::{FieldPath, Node, Segment};
 use poolctl_chart::{Cluster, Output};
-use poolctl_planner::k8s::{ObjectKey, SECRET};
+use poolctl_planner::k8s::{GroupKind, JOB, ObjectKey};
 
 use crate::ops::charts::{ChartRender, FIRST_CHANCE};
+use crate::sources::charts::api_groups;
+use crate::sources::gitops::kinds;
 use crate::values::Unresolved;
 
 /// What may stand in an action beside fields and strings. None of it looks into a text, except to see that there is
@@ -17,33 +19,43 @@ const BLIND_WORDS: [&str; 17] = [
     "toJson", "indent", "nindent", "print", "trim",
 ];
 
+/// With one of these, a template has a part in what others print.
+const FAR_REACHING_WORDS: [&str; 8] =
+    ["define", "block", "set", "unset", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"];
+
 /// Each value takes a render. Any more than these stay unresolved.
 const MOST_VALUES: usize = 50;
 
-/// Drops the encrypted values that only end up in Secrets, so that one that comes, goes or changes is no gap. Whether a
-/// machine reads such a Secret is the planner's to see, as the Secret changes with the ciphertext.
+/// Drops the encrypted values that only end up in harmless objects, so that one that comes, goes or changes is no gap.
+/// Whether a machine reads such a Secret is the planner's to see, as the Secret changes with the ciphertext.
 pub fn excuse(unresolved: &mut Vec<Unresolved>, render: &ChartRender, cluster: &dyn Cluster) {
     let mut tried = 0;
     unresolved.retain(|one| {
         let (Some(path), Some(text)) = (&one.path, one.placeholder.as_deref()) else { return true };
         // A value that the chart refused was rendered as its default.
         let is_in_place = path.get(&render.release.given.values).as_str() == Some(text);
-        if !is_in_place || !text.starts_with("ENC[") || !text.ends_with(",type:str]") {
+        if !is_in_place || !text.starts_with("ENC[") {
             return true;
         }
         tried += 1;
-        !(tried <= MOST_VALUES && is_only_printed(path, render) && ends_in_secrets(path, render, cluster))
+        let is_text = text.ends_with(",type:str]");
+        !(tried <= MOST_VALUES && is_only_printed(path, is_text, render) && ends_harmlessly(path, render, cluster))
     });
 }
 
-/// Whether no action that names the value's key could tell one text from another.
-fn is_only_printed(path: &FieldPath, render: &ChartRender) -> bool {
+/// Whether no action that bears on machines could tell one value at `path` from another.
+fn is_only_printed(path: &FieldPath, is_text: bool, render: &ChartRender) -> bool {
     let (Some(key), Ok(values)) = (path.last_key(), render.release.all_values()) else { return false };
     let templates = render.release.chart.template_sources();
     // A value may be a template too.
     let leaves = values.descendants();
-    let texts = templates.iter().map(|source| source.text.as_str()).chain(leaves.iter().map(|(_, value)| value.text()));
-    let actions: Vec<&str> = texts.flat_map(|text| text.split("{{").skip(1)).map(without_closing).collect();
+    let in_values: Vec<&str> = leaves.iter().map(|(_, value)| value.text()).collect();
+    let mut texts: Vec<&str> = templates.iter().map(|source| source.text.as_str()).collect();
+    // A release that it renders may take its values from any ConfigMap or Secret.
+    if !render.objects.iter().any(|object| kinds::deploys(object.group_kind())) {
+        texts = bearing_on_machines(texts, &in_values);
+    }
+    let actions: Vec<&str> = texts.into_iter().chain(in_values).flat_map(actions_of).collect();
     // Then it is handed on only as a part of something larger, and a namesake of its key is another value.
     let is_out_of_reach = keys_in_chart(path, &values).any(|key| !actions.iter().any(|action| names(action, key)));
     // A loop over a map that holds the value reads it without its key.
@@ -53,7 +65,35 @@ fn is_only_printed(path: &FieldPath, render: &ChartRender) -> bool {
         names(action, "range")
             && operands.any(|word| word.rsplit('.').next().is_some_and(|last| holders.contains(&last)))
     };
-    actions.iter().all(|action| !loops_over_it(action) && (is_out_of_reach || !names(action, key) || is_blind(action)))
+    // Even an `if` looks into a boolean or a number.
+    let may_read_it = |action: &str| !is_out_of_reach && names(action, key) && !(is_text && is_blind(action));
+    !actions.iter().any(|action| loops_over_it(action) || may_read_it(action))
+}
+
+/// `templates` without those that only print harmless objects, whatever they are given.
+fn bearing_on_machines<'a>(mut templates: Vec<&'a str>, values: &[&str]) -> Vec<&'a str> {
+    let calls =
+        |text: &str, words: &[&str]| actions_of(text).any(|action| words.iter().any(|word| names(action, word)));
+    // One template can include another by its path.
+    let includes_files =
+        |text: &&str| calls(text, &["BasePath"]) && (api_groups::may_make_machines(text) || calls(text, &["define"]));
+    if templates.iter().any(includes_files) {
+        return templates;
+    }
+    let mut shared = templates.iter().filter(|text| calls(text, &["define"])).chain(values);
+    let has_shared_machines = shared.any(|text| api_groups::may_make_machines(text));
+    templates.retain(|text| {
+        api_groups::may_make_machines(text)
+            || calls(text, &FAR_REACHING_WORDS)
+            || (has_shared_machines && calls(text, &["include", "template", "tpl", "toYaml"]))
+            || !text.contains("apiVersion:")
+            || text.contains("apiVersion: {{")
+    });
+    templates
+}
+
+fn actions_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split("{{").skip(1).map(without_closing)
 }
 
 /// The keys that a template must name to get at `path`. A subchart's values, which alone hold `global`, need no key.
@@ -86,8 +126,8 @@ fn is_blind(action: &str) -> bool {
     !action.contains(['=', '`', '\\']) && words.all(|word| is_operand(word) || BLIND_WORDS.contains(&word))
 }
 
-/// Whether another text in the value's place changes nothing but Secrets.
-fn ends_in_secrets(path: &FieldPath, render: &ChartRender, cluster: &dyn Cluster) -> bool {
+/// Whether another text in the value's place changes nothing but what harmless objects hold.
+fn ends_harmlessly(path: &FieldPath, render: &ChartRender, cluster: &dyn Cluster) -> bool {
     let release = &render.release;
     let mut values = release.given.values.clone();
     let Some(value) = path.entry(&mut values) else { return false };
@@ -95,10 +135,11 @@ fn ends_in_secrets(path: &FieldPath, render: &ChartRender, cluster: &dyn Cluster
     let other = release.chart.render(&values, &release.install(cluster, FIRST_CHANCE));
     // Once a lookup is answered, the value may go elsewhere.
     let is_whole = render.output.calls.unanswered.is_empty();
-    is_whole && other.is_ok_and(|other| all_but_secrets(&other) == all_but_secrets(&render.output))
+    is_whole && other.is_ok_and(|other| all_but_harmless(&other) == all_but_harmless(&render.output))
 }
 
-/// The key of each resource, with its text unless it is a Secret.
-fn all_but_secrets(output: &Output) -> Vec<(&ObjectKey, Option<&str>)> {
-    output.resources().map(|one| (&one.key, (one.key.group_kind() != SECRET).then(|| one.text()))).collect()
+/// The key of each resource, with its text unless it is harmless. A Job may make a machine's template.
+fn all_but_harmless(output: &Output) -> Vec<(&ObjectKey, Option<&str>)> {
+    let matters = |kind: GroupKind<'_>| kinds::matters(kind) || kind == JOB;
+    output.resources().map(|one| (&one.key, matters(one.key.group_kind()).then(|| one.text()))).collect()
 }
