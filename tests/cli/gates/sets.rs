@@ -172,3 +172,17 @@ fn a_range_of_versions_is_pointed_out_once() {
         assert_eq!(plan(&dir, &side, &side, "--pull").1["warnings"].to_string().matches("is a range").count(), wanted);
     }
 }
+
+#[test]
+fn a_parameter_within_a_value_is_its_cause_and_names_can_be_slugs() {
+    let dir = with_chart();
+    let generator = json!({"list": {"elements": [{"name": "East_.1", "minor": "OLD"}]}});
+    let set = with(set(generator, true), "/spec/template/metadata/name", json!("{{ .name | slugify }}"));
+    let helm = json!({"parameters": [{"name": "version", "value": "v1.{{ .minor }}.0"}]});
+    let text = serde_yaml::to_string(&with(set, "/spec/template/spec/source/helm", helm)).unwrap();
+    dir.write("old.yaml", text.replace("OLD", "'33'"));
+    dir.write("new.yaml", text.replace("OLD", "'34'"));
+    let row = dir.run("plan -f new.yaml --from-values old.yaml -o json").ok().json()["pools"][0].take();
+    assert!(row["name"].as_str().unwrap().starts_with("east-1"), "{row}");
+    assert_eq!(row["values"][0]["line"], text.lines().position(|line| line.contains("OLD")).unwrap() + 1);
+}

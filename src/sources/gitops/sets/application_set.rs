@@ -12,9 +12,12 @@ use crate::sources::gitops::application_source::merge_patch;
 use crate::sources::gitops::support::Support;
 use crate::sources::gitops::{Document, Reader};
 
-/// Argo CD's function of this name, as a template.
-const NORMALIZE: &str =
-    r#"{{define "normalize"}}{{regexReplaceAll "[^a-z0-9.-]" (lower .) "-" | trunc 253 | trimAll "-."}}{{end}}"#;
+/// Argo CD's own functions, as templates. `slugify` has no arguments here, and cuts nothing short.
+const FUNCTIONS: &str = concat!(
+    r#"{{define "normalize"}}{{regexReplaceAll "[^a-z0-9.-]" (lower .) "-" | trunc 253 | trimAll "-."}}{{end}}"#,
+    r#"{{define "slugify"}}{{$slug := regexReplaceAll "[.-]+" (include "normalize" .) "-"}}"#,
+    r#"{{if gt (len $slug) 50}}{{fail "slugify would cut a name short"}}{{end}}{{$slug}}{{end}}"#,
+);
 
 /// One ApplicationSet that is being expanded.
 pub struct Expansion<'a> {
@@ -99,7 +102,7 @@ impl Expansion<'_> {
     pub fn text(&self, text: &str, parameters: &Node) -> Result<String> {
         static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{(.*?)\}\}").expect("it is valid"));
         static CALL: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(\{\{-?|[|(])\s*normalize\b").expect("it is valid"));
+            LazyLock::new(|| Regex::new(r"(\{\{-?|[|(])\s*(normalize|slugify)\b").expect("it is valid"));
         if !text.contains("{{") {
             return Ok(text.to_owned());
         }
@@ -108,7 +111,7 @@ impl Expansion<'_> {
             let value = |tag: &Captures<'_>| parameters.get(tag[1].trim()).as_str().unwrap_or(&tag[0]).to_owned();
             return Ok(TAG.replace_all(text, value).into_owned());
         }
-        let template = format!("{NORMALIZE}{}", CALL.replace_all(text, "$1 include \"normalize\""));
+        let template = format!("{FUNCTIONS}{}", CALL.replace_all(text, "$1 include \"$2\""));
         let rendered = poolctl_chart::run_plain_template(&template, parameters)?;
         let is_strict = |option: &Node| matches!(option.text(), "missingkey=error" | "missingkey=zero");
         if rendered.contains("<no value>") && self.set.spec().get("goTemplateOptions").items().iter().any(is_strict) {

@@ -69,12 +69,18 @@ fn has_clusters_generator(generators: &Node) -> bool {
     generators.items().iter().flat_map(Node::entries).any(is_one)
 }
 
-/// Locates each value of `made` at the one of `parameters` that is the same, or else at the `template` that it came from.
+/// Locates each value of `made` at the one of `parameters` that is the same or is put into it, or else at the `template` that it came from.
 fn locate(made: &mut Node, parameters: &Node, template: &Node) {
     let written = application_set::flat(parameters);
+    // The lines of a longer text are located from its start, which must then be the template's.
+    let is_one_tag = template.text().matches("{{").count() == 1 && !template.text().contains('\n');
+    let mut parts = written.entries().filter(|(key, value)| {
+        is_one_tag && template.text().contains(key) && !value.text().is_empty() && made.text().contains(value.text())
+    });
+    let only_part = parts.next().filter(|_| parts.next().is_none()).and_then(|(_, value)| value.origin.as_ref());
     made.walk_mut(&mut |node| {
         let is_same = |value: &&Node| !node.is_collection() && value.text() == go::print(node);
         let same = written.entries().map(|(_, value)| value).filter(is_same).find_map(|value| value.origin.clone());
-        node.origin = same.or_else(|| template.origin.clone());
+        node.origin = same.or_else(|| only_part.cloned()).or_else(|| template.origin.clone());
     });
 }
