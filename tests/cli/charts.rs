@@ -71,6 +71,9 @@ fn an_upgrade_names_the_edits_that_roll() {
     dir.edit(POOLS, "trunc 8", "trunc 6");
     dir.edit("chart/values.yaml", "node:v1.33.4", "node:v1.33.5");
     assert_eq!(causes(&dir), ["./chart/values.yaml:5"]);
+    dir.edit("chart/values.yaml", "node:v1.33.5", "node:v1.33.4");
+    dir.edit("chart/templates/_machine.tpl", ".image", ".image | upper");
+    dir.run("plan lab ./chart --from-chart ./old").ok().says(&["_machine.tpl:", "kindest/node:v1.33.4 → KINDEST"]);
 }
 
 #[test]

@@ -72,20 +72,24 @@ fn cause_lines(pool: &PlanRow, action: Action) -> Vec<String> {
 fn field_lines(pool: &PlanRow, action: Action, verbose: bool) -> Vec<String> {
     let fields: Vec<&Finding> = pool.found.changes.iter().filter(|change| change.action == action).collect();
     let shown = if verbose { fields.len() } else { MOST_FIELDS };
-    let mut lines = Vec::new();
-    for field in fields.iter().take(shown) {
-        let path = if verbose { field.field.to_string() } else { short_path(&field.field).to_string() };
-        lines.push(format!(
-            "{} {}: {}",
-            field.object.kind,
-            path.replace('\n', "\\n"),
-            transition(&field.from, &field.to)
-        ));
-    }
+    let mut lines: Vec<String> = fields.iter().take(shown).map(|field| field_line(field, verbose)).collect();
     if fields.len() > shown {
         lines.push(format!("and {} more; --verbose shows all", fields.len() - shown));
     }
     lines
+}
+
+fn field_line(field: &Finding, verbose: bool) -> String {
+    let path = if verbose { field.field.to_string() } else { short_path(&field.field).to_string() };
+    format!("{} {}: {}", field.object.kind, path.replace('\n', "\\n"), transition(&field.from, &field.to))
+}
+
+/// A cause that is a line of a chart has no values of its own, so the first field that it changes shows them.
+fn edited_field(pool: &PlanRow, action: Action) -> Option<String> {
+    let in_chart =
+        pool.causes.iter().filter(|cause| cause.action == action && cause.is_renderer && cause.line.is_some());
+    let mut fields = in_chart.flat_map(|cause| &cause.changes).filter_map(|&at| pool.found.changes.get(at));
+    fields.find(|field| !field.is_name).map(|field| field_line(field, false))
 }
 
 /// The actions of a pool other than its first, the most disruptive first.
@@ -104,6 +108,8 @@ pub fn reasons(pool: &PlanRow, verbose: bool) -> Vec<(Action, Vec<String>)> {
         }
         if verbose || lines.is_empty() {
             lines.extend(field_lines(pool, action, verbose));
+        } else {
+            lines.extend(edited_field(pool, action));
         }
         if action == Action::Roll {
             lines.extend(surge_line(&pool.found.surge));
