@@ -1,6 +1,6 @@
 //! `poolctl nodes`
 
-use crate::cli::args::InputArgs;
+use crate::cli::args::{FolderArgs, InputArgs};
 use crate::cli::ui::{Format, Outcome, Ui};
 use crate::ops::nodes::{self, Request};
 use crate::report;
@@ -39,11 +39,16 @@ struct SyncArgs {
     #[arg(short, long, value_enum, default_value_t)]
     output: Format,
     #[command(flatten)]
+    folders: FolderArgs,
+    #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(Args { command: Command::Sync(args) }: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
-    let request = Request { input: args.input.resolve(args.release.as_deref(), ui), pools: args.pool.clone() };
+    let request = Request {
+        input: args.folders.add_to(args.input.resolve(args.release.as_deref(), ui)),
+        pools: args.pool.clone(),
+    };
     let nodes = nodes::find(&request, &mut ui.warnings)?;
     ui.settle()?;
     let plans = if args.apply { nodes.apply()? } else { nodes.plan() };
