@@ -99,7 +99,7 @@ fn a_change_within_one_folder_leaves_most_others_unbuilt() {
     for (edit, row) in [
         ("sed -i s/v1.33.4/v1.33.5/ south/kustomization.yaml", Some("south lab-web roll")),
         ("sed -i s/first/second/ beta/release.yaml", Some("shared beta-web roll")),
-        ("sed -i s/first/second/ notes/notes.yaml && touch README.md", None),
+        ("sed -i s/first/second/ notes/notes.yaml && touch README.md && mkdir .poolctl && touch .poolctl/any", None),
     ] {
         let (rows, builds) = compare(&dir, edit);
         assert_eq!(rows, Vec::from_iter(row), "{edit}");

@@ -71,7 +71,8 @@ fn has_other_changes(earlier: &Disk, reading: &Reading) -> bool {
     let Disk::Revision(revision) = earlier else { return true };
     let is_in_chart = |file: &Path| file.ancestors().any(|folder| folder.join("Chart.yaml").exists());
     let is_other = |file: &PathBuf| {
-        let is_prose = file.extension().is_some_and(|ending| ending == "md");
+        let is_approval = file.iter().any(|step| step == ".poolctl");
+        let is_prose = is_approval || file.extension().is_some_and(|ending| ending == "md");
         is_in_chart(file) || !(is_prose || reading.files.contains(&disk::normal(file)))
     };
     revision.changed_files().map_or(true, |files| files.iter().any(is_other))
