@@ -43,3 +43,11 @@ fn init_starts_from_no_patch_and_no_copy() {
     dir.run("init").ok().warns(&["tests/expected is left out"]);
     assert_eq!(dir.read("poolctl.yaml"), "version: 1\nreleases:\n- kustomize: top\n");
 }
+
+#[test]
+fn the_command_that_init_gives_runs_where_it_was_given() {
+    let dir = repository();
+    let said = dir.sh("cd examples/flux && poolctl init").ok().out;
+    let next = said.lines().find_map(|line| line.strip_prefix("next: ")).unwrap();
+    dir.sh(&format!("cd examples/flux && {next}")).ok().says(&["east-web", "shop-db"]);
+}

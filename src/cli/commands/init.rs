@@ -37,7 +37,11 @@ pub fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             text::count(found.unread.len(), "input")
         ));
     }
-    lines.push(format!("next: poolctl plan --from-ref HEAD{}", if args.pull { " --pull" } else { "" }));
+    let mut next = "next: poolctl plan --from-ref HEAD".to_owned();
+    if found.file.components().count() > 1 {
+        next += &format!(" --config {}", found.file.display());
+    }
+    lines.push(next + if args.pull { " --pull" } else { "" });
     ui.warnings.extend(found.unread);
     Ok(Outcome::styled(text::visible(&(lines.join("\n") + "\n")).into_owned()))
 }
