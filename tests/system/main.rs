@@ -11,6 +11,7 @@ mod boot;
 mod browser;
 mod charts;
 mod coverage;
+mod dependencies;
 mod expressions;
 mod fleet;
 mod flux;

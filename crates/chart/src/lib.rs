@@ -23,7 +23,7 @@ pub use gotemplate::Chance;
 #[cfg(fuzzing)]
 pub use gotemplate::fuzz::run_template;
 pub use helm_version::HelmVersion;
-pub use load::{Allowance, Chart, ChartFile, Contents, IgnoreRules};
+pub use load::{Allowance, Chart, ChartFile, Contents, IgnoreRules, satisfies};
 pub use output::{Document, Output, Selection};
 pub use plain::run_plain_template;
 pub use reads::Reads;

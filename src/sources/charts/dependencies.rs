@@ -17,7 +17,7 @@ use crate::sources::{git, pull};
 /// One chart that another needs.
 struct Dependency {
     name: String,
-    /// The version in `Chart.lock`; without that, the version or range in `Chart.yaml`.
+    /// The version in the committed lock; without one that fits, the version or range in `Chart.yaml`.
     version: String,
     repository: String,
     written: Node,
@@ -32,10 +32,19 @@ fn read(disk: &Disk, file: &Path) -> Result<Node> {
 }
 
 fn listed(disk: &Disk, chart: &Path) -> Result<Vec<Dependency>> {
-    let (metadata, lock) = (read(disk, &chart.join("Chart.yaml"))?, read(disk, &chart.join("Chart.lock"))?);
+    let (mut metadata, mut lock) = (chart.join("requirements.yaml"), chart.join("requirements.lock"));
+    if !read(disk, &metadata)?.has("dependencies") {
+        (metadata, lock) = (chart.join("Chart.yaml"), chart.join("Chart.lock"));
+    }
+    let is_local_lock = matches!(disk, Disk::Working) && lock.is_file() && git::ignores(&lock);
+    let (metadata, lock) = (read(disk, &metadata)?, if is_local_lock { Node::default() } else { read(disk, &lock)? });
     let dependency = |written: &Node| {
         let name = written.get("name").text();
-        let locked = lock.get("dependencies").items().iter().find(|locked| locked.get("name").text() == name);
+        let fits = |locked: &&Node| {
+            let [version, wanted] = [locked, written].map(|entry| go::print(entry.get("version")));
+            locked.get("name").text() == name && poolctl_chart::satisfies(&version, &wanted)
+        };
+        let locked = lock.get("dependencies").items().iter().find(fits);
         let version = go::print(locked.unwrap_or(written).get("version"));
         Dependency {
             name: name.to_owned(),
