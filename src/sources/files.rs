@@ -62,6 +62,7 @@ impl ValuesInput {
             variables: Variables::given(&self.variables),
             chart_sources: self.chart_sources.clone(),
             near: self.near().unwrap_or(Path::new(".")).to_owned(),
+            top: Default::default(),
             builds: self.builds.clone(),
             known: Vec::new(),
         }

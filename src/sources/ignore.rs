@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use poolctl_base::diagnostic::Result;
 use poolctl_base::source::SourceKind;
@@ -13,6 +13,7 @@ use super::disk::{self, Disk};
 /// The manifests among what is left out while a source has no pattern of its own.
 const BY_DEFAULT: &str = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\ncloudbuild.yaml\n\
                           codeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.sops.yaml\n.flux.yaml";
+static DEFAULT_LINES: LazyLock<Vec<Line>> = LazyLock::new(|| lines(BY_DEFAULT));
 
 /// What one source leaves out. By default that is nothing, as for Argo CD.
 #[derive(Default)]
@@ -58,7 +59,7 @@ impl Ignored {
         for folder in within.ancestors().skip(1).collect::<Vec<_>>().into_iter().rev() {
             verdict = decide(&filter.lines_in(folder)?, within.strip_prefix(folder).unwrap_or(&within)).or(verdict);
         }
-        Ok(decide(&filter.own, &within).or(verdict).or_else(|| decide(&lines(BY_DEFAULT), &within)).unwrap_or(false))
+        Ok(decide(&filter.own, &within).or(verdict).or_else(|| decide(&DEFAULT_LINES, &within)).unwrap_or(false))
     }
 
     /// Those of `files` that are left out.

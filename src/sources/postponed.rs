@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-
-use regex_lite::Regex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::gitops::kinds;
 
@@ -30,10 +28,8 @@ const NEEDED_ALWAYS: [&str; 15] = [
     "helm-controller",
 ];
 
-/// A chart's name, or an API version that tells Cluster API's own.
-static SORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"chart"?:\s*["']?[^\s"',}]*|cluster\.x-k8s\.io/v1beta2|apps\.cozystack\.io"#).expect("it is valid")
-});
+/// Beside the names of charts, what sets a folder apart: a built-in chart, and the API that tells Cluster API's version.
+const SORTS: [&str; 2] = [kinds::KUBERNETES.group, "cluster.x-k8s.io/v1beta2"];
 
 /// A folder that was not built on one side.
 #[derive(Debug)]
@@ -102,7 +98,14 @@ impl Unbuilt {
 
     /// Folders of one sort render with the same charts.
     pub fn sort(&self) -> BTreeSet<&str> {
-        SORT.find_iter(&self.text).map(|found| found.as_str()).collect()
+        let after_keys = self
+            .text
+            .match_indices("chart")
+            .map(|(at, key)| &self.text[at + key.len()..])
+            .filter_map(|rest| rest.trim_start_matches(['"', '\'']).strip_prefix(':'));
+        let is_edge = |letter: char| letter.is_whitespace() || "\"',}".contains(letter);
+        let charts = after_keys.filter_map(|rest| rest.split(is_edge).find(|word| !word.is_empty()));
+        charts.chain(SORTS.into_iter().filter(|word| self.text.contains(word))).collect()
     }
 
     pub fn has_releases(&self) -> bool {

@@ -156,7 +156,7 @@ impl OldReader<'_> {
                     let help = "pass them with -f or -k; poolctl.yaml is used only when there is no -f or --set";
                     return Err(Diagnostic::error("--from-ref needs files").help(help).into());
                 };
-                let disk = Disk::at(revision, near)?;
+                let disk = request.earlier.get_or_init(|| Disk::at(revision, near)).clone()?;
                 if let Some(engine) = earlier_engine(input, &disk)? {
                     checkout.engine = Arc::new(engine);
                 }

@@ -26,6 +26,7 @@ mod verdicts;
 mod workloads;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 pub use causes::Cause;
 pub use coverage::{Coverage, Covered};
@@ -48,6 +49,7 @@ pub use verdicts::verdicts;
 
 use super::gate;
 use super::input::Input;
+use crate::sources::disk::Disk;
 use crate::sources::needs::Needs;
 
 /// What to plan: where each side comes from, and how to read it.
@@ -77,6 +79,8 @@ pub struct Request {
     pub server_dry_run: bool,
     /// Which of the cluster's objects to read, beside those that the releases need.
     pub more_needs: fn(Needs) -> Needs,
+    /// The revision, once it is opened. A plan may read its sides more than once.
+    pub earlier: OnceLock<Result<Disk>>,
 }
 
 /// Where the old side comes from.
@@ -162,6 +166,7 @@ impl Request {
             changed_only: false,
             server_dry_run: false,
             more_needs: Needs::for_plan,
+            earlier: OnceLock::new(),
         }
     }
 

@@ -20,6 +20,7 @@ use super::scratch::{self, Scratch};
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;
+const SMALL_FILE: usize = 32 << 10;
 
 /// A git repository at one commit.
 pub struct Revision {
@@ -31,6 +32,8 @@ pub struct Revision {
     current_dir: PathBuf,
     /// The folders that have been read, by their paths within `root`.
     folders: Mutex<HashMap<PathBuf, Arc<Tree>>>,
+    /// The small files that have been read, by their ids. Many folders share one base.
+    files: Mutex<HashMap<String, Vec<u8>>>,
     moves: OnceLock<Result<moved::Moves>>,
     copy: OnceLock<Result<Scratch>>,
 }
@@ -111,6 +114,7 @@ impl Revision {
             commit,
             current_dir: real_path(Path::new(".")),
             folders: Mutex::new(HashMap::from([(PathBuf::new(), Arc::new(top))])),
+            files: Mutex::default(),
             moves: OnceLock::new(),
             copy: OnceLock::new(),
         })
@@ -210,8 +214,16 @@ impl Revision {
     }
 
     pub fn contents(&self, path: &Path, file: &Entry) -> Result<Vec<u8>> {
+        let known = || self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(contents) = known().get(&file.id) {
+            return Ok(contents.clone());
+        }
         let stored = file.store.get(&file.id)?.ok_or_else(|| self.lost(path))?;
-        stored.contents.ok_or_else(|| disk::failure("read", path, "it is larger than the limit"))
+        let contents = stored.contents.ok_or_else(|| disk::failure("read", path, "it is larger than the limit"))?;
+        if contents.len() <= SMALL_FILE {
+            known().insert(file.id.clone(), contents.clone());
+        }
+        Ok(contents)
     }
 
     fn lost(&self, path: &Path) -> Error {

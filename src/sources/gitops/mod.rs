@@ -23,7 +23,7 @@ mod values_from;
 mod variables;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use charts::ChartSources;
 pub use document::{Document, parse};
@@ -52,6 +52,8 @@ pub struct Reader {
     pub chart_sources: ChartSources,
     /// A path in the repository from whose top Flux's and Argo CD's paths count.
     pub near: PathBuf,
+    /// That top, once it has been looked for.
+    pub top: OnceLock<PathBuf>,
     pub builds: Arc<Builds>,
     /// Documents that were read earlier, and that resources may refer to.
     pub known: Vec<Arc<Document>>,

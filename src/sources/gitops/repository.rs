@@ -9,7 +9,7 @@ use crate::sources::disk::{self, Disk};
 
 impl Reader {
     pub(super) fn root(&self) -> PathBuf {
-        self.disk.root(&self.near)
+        self.top.get_or_init(|| self.disk.root(&self.near)).clone()
     }
 
     /// Whether `url` names the repository as one of its remotes does; nothing, if that can't be told.
