@@ -248,11 +248,11 @@ impl Disk {
         Ok(text::fingerprint(&listing))
     }
 
-    /// A real folder with the contents of `folder` on this disk, and with its surroundings.
-    pub fn real_folder(&self, folder: &Path) -> Result<PathBuf> {
+    /// A real folder with the contents of `folder` on this disk, and with its surroundings, or at least the `needed` files.
+    pub fn real_folder(&self, folder: &Path, needed: Option<Vec<&PathBuf>>) -> Result<PathBuf> {
         match self {
             Self::Working => Ok(real_path(folder)),
-            Self::Revision(revision) => revision.exported(folder),
+            Self::Revision(revision) => revision.exported(folder, needed),
         }
     }
 }

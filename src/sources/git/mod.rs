@@ -16,7 +16,7 @@ use store::{Store, Tree};
 
 use super::disk::{self, real_path};
 use super::program;
-use super::scratch::{self, Scratch};
+use super::scratch;
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;
@@ -35,7 +35,7 @@ pub struct Revision {
     /// The small files that have been read, by their ids. Many folders share one base.
     files: Mutex<HashMap<String, Vec<u8>>>,
     moves: OnceLock<Result<moved::Moves>>,
-    copy: OnceLock<Result<Scratch>>,
+    copy: Mutex<Option<export::Export>>,
 }
 
 /// Where a path led at the revision.
@@ -116,7 +116,7 @@ impl Revision {
             folders: Mutex::new(HashMap::from([(PathBuf::new(), Arc::new(top))])),
             files: Mutex::default(),
             moves: OnceLock::new(),
-            copy: OnceLock::new(),
+            copy: Mutex::default(),
         })
     }
 

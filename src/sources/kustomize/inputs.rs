@@ -20,7 +20,8 @@ const REMOTE_FIELDS: [&str; 3] = ["resources.*", "bases.*", "components.*"];
 #[derive(Default)]
 pub struct Inputs {
     pub files: BTreeSet<PathBuf>,
-    pub has_remote_input: bool,
+    /// It names a URL or a plugin.
+    pub may_read_more: bool,
 }
 
 /// All that `kustomization`, which stands in `folder`, leads to.
@@ -38,10 +39,11 @@ fn add(kustomization: &Node, folder: &Path, disk: &Disk, found: &mut Inputs) -> 
             names.push(node.text().to_owned())
         });
         if PLUGIN_FIELDS.contains(&field) {
+            found.may_read_more |= !names.is_empty();
             names.extend(names.clone().iter().flat_map(|name| words_of_plugin(name, folder, disk)));
         }
         for name in names.iter().filter(|name| !name.is_empty() && !name.contains('\n')) {
-            found.has_remote_input |= REMOTE_FIELDS.contains(&field) && disk.kind(&folder.join(name))?.is_none();
+            found.may_read_more |= REMOTE_FIELDS.contains(&field) && disk.kind(&folder.join(name))?.is_none();
             // A generator's file may come with its key, as in `values.yaml=prod.yaml`.
             for name in [Some(name.as_str()), name.split_once('=').map(|(_, path)| path)].into_iter().flatten() {
                 add_path(&disk::normal(&folder.join(name)), disk, found)?;

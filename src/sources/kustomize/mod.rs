@@ -71,8 +71,8 @@ pub struct Build {
     /// Its own file, if it has one. `files` are those that this leads to.
     pub own_file: Option<PathBuf>,
     pub files: BTreeSet<PathBuf>,
-    /// It also reads from elsewhere, such as a URL.
-    has_remote_input: bool,
+    /// It names a URL or a plugin, and so may read more than `files`.
+    may_read_more: bool,
     /// Two builds with the same one print the same.
     pub digest: String,
 }
@@ -105,8 +105,7 @@ impl Build {
             let joined = edit.as_list().map(|added| [kustomization.get(key).items(), added].concat().into());
             kustomization.set(key, joined.unwrap_or_else(|| edit.clone()));
         }
-        let inputs::Inputs { files, has_remote_input } =
-            inputs::of(&kustomization, &disk.without_links(folder)?, disk)?;
+        let inputs::Inputs { files, may_read_more } = inputs::of(&kustomization, &disk.without_links(folder)?, disk)?;
         let digest = text::fingerprint(&(folder, yaml::inline(&kustomization), disk.digest(&files)?));
         Ok(Self {
             folder: folder.to_owned(),
@@ -114,7 +113,7 @@ impl Build {
             is_as_written: file.is_some() && edits.is_empty(),
             own_file: file,
             files,
-            has_remote_input,
+            may_read_more,
             digest,
         })
     }
@@ -125,7 +124,7 @@ impl Build {
         for file in &self.files {
             text = text + "\n" + &disk.source(file, SourceKind::Objects).ok()?.text;
         }
-        (!self.has_remote_input).then_some(text)
+        (!self.may_read_more).then_some(text)
     }
 
     /// Its objects, each value located in the file that set it where that can be told.
@@ -148,7 +147,10 @@ impl Build {
     }
 
     fn run(&self, disk: &Disk) -> Result<String> {
-        let real = disk.real_folder(&self.folder)?;
+        let real = disk.real_folder(
+            &self.folder,
+            (!self.may_read_more).then(|| self.files.iter().chain(&self.own_file).collect()),
+        )?;
         let output = if self.is_as_written { run(&real) } else { run_elsewhere(&self.kustomization, &real) };
         output.map_err(|mut error| {
             for found in &mut error.0 {
