@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use poolctl_base::diagnostic::{Diagnostic, Error, Result};
+use poolctl_base::parallel;
 use poolctl_base::progress::Progress;
 use poolctl_base::source::{Source, SourceKind};
 use poolctl_base::yaml::Node;
 use poolctl_base::{encoding, text};
 use poolctl_planner::k8s::{self, Object, names};
-use rayon::prelude::*;
 
 use super::program;
 
@@ -54,20 +54,7 @@ pub fn is_not_served(error: &Error) -> bool {
 
 /// Maps `items` with a function that calls kubectl, and gives the results in the items' order.
 pub fn several_at_a_time<T: Send, U: Send>(items: Vec<T>, progress: &Progress, call: impl Fn(T) -> U + Sync) -> Vec<U> {
-    if items.len() < 2 {
-        return items.into_iter().map(call).collect();
-    }
-    progress.during(items.len(), |step| {
-        let counted = |item| {
-            let result = call(item);
-            step();
-            result
-        };
-        match rayon::ThreadPoolBuilder::new().num_threads(CALLS_AT_ONCE.min(items.len())).build() {
-            Ok(threads) => threads.install(|| items.into_par_iter().with_max_len(1).map(counted).collect()),
-            Err(_) => items.into_iter().map(counted).collect(),
-        }
-    })
+    parallel::map_programs(items, CALLS_AT_ONCE, progress, call)
 }
 
 impl Kubectl {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use poolctl_base::diagnostic::{Diagnostic, Result};
 use poolctl_base::yaml::{self, Node};
@@ -34,6 +34,9 @@ pub(super) struct Followed {
 type Identity = (ObjectKey, Vec<Remote>);
 
 const MOST_HOPS: usize = 3;
+/// With more builds than cores, none is idle while a program starts.
+static BUILDS_AT_ONCE: LazyLock<usize> =
+    LazyLock::new(|| 2 * std::thread::available_parallelism().map_or(1, usize::from));
 
 /// A folder that something applies, and how.
 pub(super) struct Folder {
@@ -125,13 +128,7 @@ impl Followed {
             let documents = folder.build(reader, &release);
             (folder, release, documents)
         };
-        let built = reader.lookup.progress().during(folders.len(), |step| {
-            parallel::map(folders, |folder| {
-                let built = build(folder);
-                step();
-                built
-            })
-        });
+        let built = parallel::map_programs(folders, *BUILDS_AT_ONCE, reader.lookup.progress(), build);
         for (Folder { mut declared, variables, .. }, release, documents) in built {
             if let Err(error) = documents.and_then(|documents| self.add(documents, &Arc::new(variables))) {
                 declared.content = Content::Failed(error);

@@ -232,7 +232,9 @@ fn run(folder: &Path) -> Result<String> {
         return Err(Diagnostic::error("neither kustomize nor kubectl is on PATH").help("install one of them").into());
     };
     // As under Flux, a kustomization may read files outside its own folder.
-    let output =
-        program::output(Command::new(name).args([verb, "--load-restrictor=LoadRestrictionsNone"]).arg(folder))?;
+    let mut command = Command::new(name);
+    command.args([verb, "--load-restrictor=LoadRestrictionsNone"]).arg(folder);
+    // Builds run side by side, and Go's further threads would only cost time.
+    let output = program::output(command.env("GOMAXPROCS", "1"))?;
     encoding::utf8("kustomize's output", output)
 }
