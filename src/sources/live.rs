@@ -16,6 +16,7 @@ use poolctl_planner::providers::Providers;
 use super::charts::Lookups;
 use super::disk::{self, Disk};
 use super::kubectl::Kubectl;
+use super::lookup::Backlog;
 use super::needs::Needs;
 
 /// Where state comes from. With no files and no cluster, nothing is known.
@@ -31,6 +32,8 @@ pub struct StateSource {
     pub progress: Progress,
     /// The versions that the user has stated.
     pub providers: Providers,
+    /// If there is one, a resource's references are left in it, and the cluster is not asked for them.
+    pub backlog: Option<Arc<Backlog>>,
     /// The objects of `files`, which may be pipes and so are read once. Copies share them.
     saved: Arc<OnceLock<Result<Saved>>>,
     /// In place of the files and the cluster: objects that were read before, by their namespace.

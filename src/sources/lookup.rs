@@ -17,7 +17,7 @@ pub struct Lookup {
     asked: Mutex<HashMap<ObjectKey, Asked>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Answer {
     Found(Object),
     /// It is in a state file, which may have left a Secret's values out.
@@ -48,6 +48,32 @@ pub struct PerContext {
     lookups: Mutex<HashMap<Option<String>, Arc<Lookup>>>,
 }
 
+/// The lookups of a caller that may not wait for a live cluster, each with its last answer, by context.
+#[derive(Debug, Default)]
+pub struct Backlog(Mutex<HashMap<Option<String>, HashMap<ObjectKey, Answer>>>);
+
+impl Backlog {
+    fn with<T>(&self, source: &StateSource, work: impl FnOnce(&mut HashMap<ObjectKey, Answer>) -> T) -> T {
+        let mut by_context = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        work(by_context.entry(source.kubectl.context.clone()).or_default())
+    }
+
+    /// Asks the cluster of `source` for each of its objects, and tells whether there were any.
+    pub fn catch_up(&self, source: &StateSource) -> bool {
+        let keys: Vec<ObjectKey> = self.with(source, |answers| answers.keys().cloned().collect());
+        let lookup = Lookup { source: source.clone(), asked: Mutex::default() };
+        for key in &keys {
+            // A cluster that has fallen silent keeps what it last said.
+            if let Ok(answer @ (Answer::Found(_) | Answer::Absent)) =
+                lookup.ask(key.group_kind(), &key.namespace, &key.name)
+            {
+                self.with(source, |answers| answers.insert(key.clone(), answer));
+            }
+        }
+        !keys.is_empty()
+    }
+}
+
 impl PerContext {
     pub fn new(source: &StateSource) -> Self {
         Self { source: source.clone(), lookups: Mutex::default() }
@@ -72,8 +98,13 @@ impl Lookup {
     /// A cluster that won't say, as RBAC may well forbid it, leaves the object unseen.
     pub fn find(&self, kind: GroupKind<'_>, namespace: &str, name: &str) -> Result<Answer> {
         let saved = self.source.saved()?.find(kind, namespace, name).cloned();
-        let live =
-            if self.source.live && !namespace.is_empty() { self.ask(kind, namespace, name)? } else { Answer::Unseen };
+        let live = match &self.source.backlog {
+            _ if !self.source.live || namespace.is_empty() => Answer::Unseen,
+            Some(backlog) => backlog.with(&self.source, |answers| {
+                answers.entry(kind.key(namespace, name)).or_insert(Answer::Unseen).clone()
+            }),
+            None => self.ask(kind, namespace, name)?,
+        };
         Ok(match (live, saved) {
             (Answer::Found(object), _) => Answer::Found(object),
             (_, Some(object)) => Answer::Saved(object),

@@ -82,8 +82,18 @@ impl Files {
         self.entries.iter().map(|watched| &watched.entry)
     }
 
+    pub fn entries_of(&self, context: &Option<String>) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries().filter(move |entry| entry.context() == context)
+    }
+
     pub fn forget(&mut self, files: &[PathBuf]) {
         for watched in self.entries.iter_mut().filter(|watched| watched.entry.input.values.files == files) {
+            watched.stamps.clear();
+        }
+    }
+
+    pub fn forget_context(&mut self, context: &Option<String>) {
+        for watched in self.entries.iter_mut().filter(|watched| watched.entry.context() == context) {
             watched.stamps.clear();
         }
     }

@@ -16,6 +16,7 @@ use poolctl_base::diagnostic::{Error, Result};
 
 use crate::ops::input::Input;
 use crate::ops::overview::{Entry, Overview, Seen};
+use crate::sources::lookup::Backlog;
 
 /// The pause between two readings of a live cluster.
 const LIVE_PAUSE: Duration = Duration::from_secs(4);
@@ -26,6 +27,7 @@ const OTHER_ANSWERS: Duration = Duration::from_secs(2);
 /// The files and the state that the page shows, read again as they change.
 pub struct Store {
     input: Input,
+    backlog: Arc<Backlog>,
     cache: Mutex<Cache>,
 }
 
@@ -49,9 +51,11 @@ struct Cache {
 
 impl Store {
     /// Fails if the configuration or a state file cannot be read, as there is then no earlier one to show.
-    pub fn open(input: Input) -> Result<Arc<Self>> {
+    pub fn open(mut input: Input) -> Result<Arc<Self>> {
+        let backlog = Arc::new(Backlog::default());
+        input.state.backlog = Some(backlog.clone());
         let cache = Cache { reading: Reading::default(), files: Files::new(&input), news: BTreeSet::new() };
-        let store = Arc::new(Self { input, cache: Mutex::new(cache) });
+        let store = Arc::new(Self { input, backlog, cache: Mutex::new(cache) });
         let Reading { config_error, connections, .. } = store.current();
         let state_error = connections.into_values().find_map(|one| one.error).filter(|_| !store.input.state.live);
         if let Some(error) = config_error.or(state_error) {
@@ -109,21 +113,25 @@ impl Store {
     }
 
     /// Reads the live cluster of `context` again and again, while some entry names it.
-    fn follow(&self, context: &Option<String>) {
+    fn follow(self: &Arc<Self>, context: &Option<String>) {
         loop {
             let mut cache = self.cache();
             let Cache { reading, files, .. } = &mut *cache;
-            let entries = files.entries().filter(|entry| entry.context() == context);
-            let Some(input) = entries.clone().next().map(|entry| entry.input.clone()) else {
+            let Some(input) = files.entries_of(context).next().map(|entry| entry.input.clone()) else {
                 reading.connections.remove(context);
                 return;
             };
-            let needs = Entry::needs(entries);
             let connection = reading.connections.entry(context.clone()).or_default();
             connection.ask();
             let earlier = connection.seen.clone();
             drop(cache);
 
+            // Values that the cluster holds may decide what else is needed of it.
+            if self.backlog.catch_up(&input.state) {
+                self.cache().files.forget_context(context);
+                self.current();
+            }
+            let needs = Entry::needs(self.cache().files.entries_of(context));
             let seen = Seen::read(&input, needs, earlier.as_deref());
             let mut cache = self.cache();
             cache.reading.connections.entry(context.clone()).or_default().take(seen);

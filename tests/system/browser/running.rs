@@ -53,17 +53,22 @@ fn control_planes_and_topologies_are_shown_as_controllers_left_them() {
     }
 }
 
-#[test]
-fn a_cluster_that_hangs_is_named_and_holds_up_no_other() {
-    let (dir, _server) = crate::cluster();
-    // It takes connections, and never answers.
+/// The context `far`, whose server takes connections and never answers.
+fn add_silent_context(dir: &Dir) -> TcpListener {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap();
     dir.sh(&format!(
-        "kubectl config set-cluster far --server http://{address} && kubectl config set-context far --cluster far \
-         && kubectl config view --context far --minify > workload && kubectl create namespace tenant-prod"
+        "kubectl config set-cluster far --server http://{address} && kubectl config set-context far --cluster far"
     ))
     .ok();
+    silent
+}
+
+#[test]
+fn a_cluster_that_hangs_is_named_and_holds_up_no_other() {
+    let (dir, _server) = crate::cluster();
+    let _silent = add_silent_context(&dir);
+    dir.sh("kubectl config view --context far --minify > workload && kubectl create namespace tenant-prod").ok();
     dir.edit("examples/fleet/poolctl.yaml", "prod.yaml]", "prod.yaml]\n    context: test");
     dir.edit("examples/fleet/poolctl.yaml", "*.yaml", "*.yaml\n    context: far");
     dir.edit("examples/fleet/prod.yaml", "poolctl:", "poolctl:\n  extensions: true");
@@ -155,4 +160,32 @@ fn the_live_cluster_answers_a_charts_lookup() {
     let browser = Browser::start(&dir);
     browser.open(&format!("{}clusters/default.lab", page.address));
     browser.shows("7 nodes");
+}
+
+#[test]
+fn a_release_gets_its_values_from_its_cluster_and_none_waits_for_one_that_hangs() {
+    let (dir, _server) = crate::cluster();
+    let _silent = add_silent_context(&dir);
+    dir.write("sizes.yaml", "nodeGroups: {web: {minReplicas: 2, maxReplicas: 17}}");
+    dir.sh("kubectl create configmap sizes -n default --from-file values.yaml=sizes.yaml").ok();
+    for context in ["test", "far"] {
+        let spec = json!({
+            "chart": {"spec": {"chart": "kubernetes", "version": "1.6.2"}},
+            "valuesFrom": [{"kind": "ConfigMap", "name": "sizes"}],
+            "values": {"nodeGroups": {"web": {"resources": {"cpu": 2, "memory": "4Gi"}}}},
+        });
+        let metadata = json!({"name": format!("kubernetes-{context}"), "namespace": "default"});
+        let release = json!({"apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease", "metadata": metadata, "spec": spec});
+        dir.write(&format!("{context}.yaml"), release.to_string());
+    }
+    let releases = "[{values: [test.yaml], context: test}, {values: [far.yaml], context: far}]";
+    dir.write("poolctl.yaml", format!("version: 1\nreleases: {releases}"));
+    let page = Page::start(&dir, "--live");
+    let browser = Browser::start(&dir);
+    browser.open(&page.address);
+    browser.shows("The context far cannot be reached.");
+    browser.follow("kubernetes-test");
+    browser.shows("2–17 nodes");
+    dir.sh("kubectl get configmap sizes -n default -o yaml | sed 's/: 17/: 18/' | kubectl replace -f -").ok();
+    browser.shows("2–18 nodes");
 }
