@@ -26,6 +26,12 @@ fn one_that_ends_in_a_secret_passes_and_is_planned_as_that_secret() {
 }
 
 #[test]
+fn a_jinja_template_that_a_chart_prints_is_only_text() {
+    let jinja = r#"# {{ "{{" }} config.token.strip("/") {{ "}}" }} {% if token == "a" %}"#;
+    assert_eq!(rotated("str", jinja).ok().pool("web")["action"], "none");
+}
+
+#[test]
 fn one_that_may_reach_a_machine_stops_the_gate() {
     for (sort, more) in [
         ("bool", "{{ if .Values.db.token }}format: ignition{{ end }}"),
@@ -34,6 +40,9 @@ fn one_that_may_reach_a_machine_stops_the_gate() {
         ("str", r#"{{ $own := .Values.db.token }}{{ if eq $own "new" }}format: ignition{{ end }}"#),
         ("str", r#"{{ with .Values.db.token }}{{ if eq . "new" }}format: ignition{{ end }}{{ end }}"#),
         ("str", r#"{{ range .Values.db }}{{ if eq . "new" }}format: ignition{{ end }}{{ end }}"#),
+        ("str", r#"{{ if eq "{{" .Values.db.token }}format: ignition{{ end }}"#),
+        ("str", r#"{{/* it's */}}{{ if eq .Values.db.token "}}" }}format: ignition{{ end }}"#),
+        ("str", r#"# {{ "{{" }} eq .Values.db.token "new" {{ "}}" }}"#),
         ("str", "format: {{ values .Values.db | first | trunc 3 }}"),
     ] {
         assert_eq!(rotated(sort, more).exits(1).pool("web")["action"], "unknown", "{more}");

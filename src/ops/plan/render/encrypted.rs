@@ -3,9 +3,12 @@
 //! The ciphertext is rendered in the value's place. That shows where the value goes only if the chart treats every
 //! text alike, so the templates that bear on machines are read too.
 
+use std::sync::LazyLock;
+
 use poolctl_base::yaml::{FieldPath, Node, Segment};
 use poolctl_chart::{Cluster, Output};
 use poolctl_planner::k8s::{GroupKind, JOB, ObjectKey};
+use regex_lite::Regex;
 
 use crate::ops::charts::{ChartRender, FIRST_CHANCE};
 use crate::sources::charts::api_groups;
@@ -29,23 +32,10 @@ const MOST_VALUES: usize = 50;
 /// Drops the encrypted values that only end up in harmless objects, so that one that comes, goes or changes is no gap.
 /// Whether a machine reads such a Secret is the planner's to see, as the Secret changes with the ciphertext.
 pub fn excuse(unresolved: &mut Vec<Unresolved>, render: &ChartRender, cluster: &dyn Cluster) {
-    let mut tried = 0;
-    unresolved.retain(|one| {
-        let (Some(path), Some(text)) = (&one.path, one.placeholder.as_deref()) else { return true };
-        // A value that the chart refused was rendered as its default.
-        let is_in_place = path.get(&render.release.given.values).as_str() == Some(text);
-        if !is_in_place || !text.starts_with("ENC[") {
-            return true;
-        }
-        tried += 1;
-        let is_text = text.ends_with(",type:str]");
-        !(tried <= MOST_VALUES && is_only_printed(path, is_text, render) && ends_harmlessly(path, render, cluster))
-    });
-}
-
-/// Whether no action that bears on machines could tell one value at `path` from another.
-fn is_only_printed(path: &FieldPath, is_text: bool, render: &ChartRender) -> bool {
-    let (Some(key), Ok(values)) = (path.last_key(), render.release.all_values()) else { return false };
+    if !unresolved.iter().any(|one| ciphertext(one, render).is_some()) {
+        return;
+    }
+    let Ok(values) = render.release.all_values() else { return };
     let templates = render.release.chart.template_sources();
     // A value may be a template too.
     let leaves = values.descendants();
@@ -56,8 +46,30 @@ fn is_only_printed(path: &FieldPath, is_text: bool, render: &ChartRender) -> boo
         texts = bearing_on_machines(texts, &in_values);
     }
     let actions: Vec<&str> = texts.into_iter().chain(in_values).flat_map(actions_of).collect();
+
+    let mut tried = 0;
+    unresolved.retain(|one| {
+        let Some((path, text)) = ciphertext(one, render) else { return true };
+        tried += 1;
+        let is_text = text.ends_with(",type:str]");
+        !(tried <= MOST_VALUES
+            && is_only_printed(path, is_text, &values, &actions)
+            && ends_harmlessly(path, render, cluster))
+    });
+}
+
+/// The path and the ciphertext of `value`, if that was rendered. One that the chart refused was rendered as its default.
+fn ciphertext<'a>(value: &'a Unresolved, render: &ChartRender) -> Option<(&'a FieldPath, &'a str)> {
+    let (path, text) = (value.path.as_ref()?, value.placeholder.as_deref()?);
+    let is_in_place = path.get(&render.release.given.values).as_str() == Some(text);
+    (is_in_place && text.starts_with("ENC[")).then_some((path, text))
+}
+
+/// Whether none of `actions` could tell one value at `path` from another.
+fn is_only_printed(path: &FieldPath, is_text: bool, values: &Node, actions: &[&str]) -> bool {
+    let Some(key) = path.last_key() else { return false };
     // Then it is handed on only as a part of something larger, and a namesake of its key is another value.
-    let is_out_of_reach = keys_in_chart(path, &values).any(|key| !actions.iter().any(|action| names(action, key)));
+    let is_out_of_reach = keys_in_chart(path, values).any(|key| !actions.iter().any(|action| names(action, key)));
     // A loop over a map that holds the value reads it without its key.
     let holders: Vec<&str> = path.segments().iter().filter_map(Segment::as_key).chain(["Values"]).collect();
     let loops_over_it = |action: &str| {
@@ -92,8 +104,25 @@ fn bearing_on_machines<'a>(mut templates: Vec<&'a str>, values: &[&str]) -> Vec<
     templates
 }
 
+/// The actions of `text`, and those that it prints, as `tpl` may run them.
 fn actions_of(text: &str) -> impl Iterator<Item = &str> {
-    text.split("{{").skip(1).map(without_closing)
+    // Comments and strings are passed over whole, as they may hold braces.
+    static ACTION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)\{\{((?:/\*.*?\*/|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`|[^"'`])*?)\}\}"#)
+            .expect("it is valid")
+    });
+    let actions = ACTION.captures_iter(text).filter_map(|found| found.get(1));
+    actions.flat_map(|action| {
+        let after = &text[action.end() + "}}".len()..];
+        let printed = after.split("{{").next().filter(|_| action.as_str().contains("{{"));
+        std::iter::once(action.as_str()).chain(printed.filter(|printed| !is_of_another_language(printed)))
+    })
+}
+
+/// Whether `action` starts with a field of a bare name, as Jinja's do. In Helm only `now` has any.
+fn is_of_another_language(action: &str) -> bool {
+    let name = action.trim_start().split_once('.').map_or("", |(name, _)| name);
+    !name.is_empty() && name != "now" && name.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
 }
 
 /// The keys that a template must name to get at `path`. A subchart's values, which alone hold `global`, need no key.
@@ -101,14 +130,6 @@ fn keys_in_chart<'a>(path: &'a FieldPath, values: &Node) -> impl Iterator<Item =
     let steps = path.segments();
     let in_subchart = (1..steps.len()).rfind(|&count| FieldPath::from(&steps[..count]).get(values).has("global"));
     steps[in_subchart.unwrap_or(0)..].iter().filter_map(Segment::as_key)
-}
-
-/// The action at the start of `text`. If a string may hide its end, it is all of the text.
-fn without_closing(text: &str) -> &str {
-    match text.split_once("}}") {
-        Some((action, _)) if action.matches('"').count().is_multiple_of(2) && !action.contains(['`', '\\']) => action,
-        _ => text,
-    }
 }
 
 fn names(action: &str, key: &str) -> bool {
@@ -122,8 +143,8 @@ fn is_blind(action: &str) -> bool {
     let outside_strings = action.split('"').step_by(2);
     let mut words = outside_strings.flat_map(|code| code.split(|c: char| c.is_whitespace() || "()|-".contains(c)));
     let is_operand = |word: &str| word.starts_with(['.', '$']) || word.chars().all(|c| c.is_ascii_digit());
-    // A variable would carry the value on under another name.
-    !action.contains(['=', '`', '\\']) && words.all(|word| is_operand(word) || BLIND_WORDS.contains(&word))
+    // A variable would carry the value on under another name, and a string may be a template.
+    !action.contains(['=', '`', '\\', '{']) && words.all(|word| is_operand(word) || BLIND_WORDS.contains(&word))
 }
 
 /// Whether another text in the value's place changes nothing but what harmless objects hold.
