@@ -252,7 +252,7 @@ impl<'a> Render<'a> {
         let Ok(text) = str::from_utf8(value) else {
             return Err(frame.error(place, Fault::inexact("a template that is not UTF-8")));
         };
-        frame.check(place, budget::spend(20 + text.len() / 4))?;
+        frame.check(place, budget::spend(60 + text.len() / 4))?;
         let text = Arc::new(Text::new(Source::new("tpl", text, SourceKind::Objects), true));
         let parsed = stacker::maybe_grow(STACK_NEEDED, STACK_ADDED, || parser::parse(&text));
         let parsed = parsed.and_then(|file| file.check_functions().map(|()| file));

@@ -106,7 +106,7 @@ impl NodeMaker {
 
 /// Reads a map or a list, whichever `empty` is.
 pub fn read_as(text: &[u8], empty: Value) -> Outcome {
-    budget::spend(20 + text.len() / 2)?;
+    budget::spend(60 + text.len() / 2)?;
     let text = str::from_utf8(text).map_err(|_| Fault::inexact("YAML that is not UTF-8"))?;
     let found = match yaml::load_first(text) {
         Ok(node) if node.is_null() => return Ok(empty),
