@@ -57,21 +57,22 @@ impl Backlog {
         let mut by_context = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         work(by_context.entry(source.kubectl.context.clone()).or_default())
     }
+}
 
-    /// Asks the cluster of `source` for each of its objects, and tells whether there were any.
-    pub fn catch_up(&self, source: &StateSource) -> bool {
-        let keys: Vec<ObjectKey> = self.with(source, |answers| answers.keys().cloned().collect());
-        let lookup = Lookup { source: source.clone(), asked: Mutex::default() };
-        for key in &keys {
-            // A cluster that has fallen silent keeps what it last said.
-            if let Ok(answer @ (Answer::Found(_) | Answer::Absent)) =
-                lookup.ask(key.group_kind(), &key.namespace, &key.name)
-            {
-                self.with(source, |answers| answers.insert(key.clone(), answer));
-            }
+/// Asks the cluster of `source` for each object in its backlog, and tells whether there were any.
+pub fn catch_up(source: &StateSource) -> bool {
+    let Some(backlog) = &source.backlog else { return false };
+    let keys: Vec<ObjectKey> = backlog.with(source, |answers| answers.keys().cloned().collect());
+    let lookup = Lookup { source: source.clone(), asked: Mutex::default() };
+    for key in &keys {
+        // A cluster that has fallen silent keeps what it last said.
+        if let Ok(answer @ (Answer::Found(_) | Answer::Absent)) =
+            lookup.ask(key.group_kind(), &key.namespace, &key.name)
+        {
+            backlog.with(source, |answers| answers.insert(key.clone(), answer));
         }
-        !keys.is_empty()
     }
+    !keys.is_empty()
 }
 
 impl PerContext {
@@ -98,12 +99,13 @@ impl Lookup {
     /// A cluster that won't say, as RBAC may well forbid it, leaves the object unseen.
     pub fn find(&self, kind: GroupKind<'_>, namespace: &str, name: &str) -> Result<Answer> {
         let saved = self.source.saved()?.find(kind, namespace, name).cloned();
-        let live = match &self.source.backlog {
-            _ if !self.source.live || namespace.is_empty() => Answer::Unseen,
-            Some(backlog) => backlog.with(&self.source, |answers| {
-                answers.entry(kind.key(namespace, name)).or_insert(Answer::Unseen).clone()
-            }),
-            None => self.ask(kind, namespace, name)?,
+        let live = if !self.source.live || namespace.is_empty() {
+            Answer::Unseen
+        } else if let Some(backlog) = &self.source.backlog {
+            let key = kind.key(namespace, name);
+            backlog.with(&self.source, |answers| answers.entry(key).or_insert(Answer::Unseen).clone())
+        } else {
+            self.ask(kind, namespace, name)?
         };
         Ok(match (live, saved) {
             (Answer::Found(object), _) => Answer::Found(object),

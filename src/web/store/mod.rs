@@ -16,7 +16,7 @@ use poolctl_base::diagnostic::{Error, Result};
 
 use crate::ops::input::Input;
 use crate::ops::overview::{Entry, Overview, Seen};
-use crate::sources::lookup::Backlog;
+use crate::sources::lookup;
 
 /// The pause between two readings of a live cluster.
 const LIVE_PAUSE: Duration = Duration::from_secs(4);
@@ -27,7 +27,6 @@ const OTHER_ANSWERS: Duration = Duration::from_secs(2);
 /// The files and the state that the page shows, read again as they change.
 pub struct Store {
     input: Input,
-    backlog: Arc<Backlog>,
     cache: Mutex<Cache>,
 }
 
@@ -52,10 +51,9 @@ struct Cache {
 impl Store {
     /// Fails if the configuration or a state file cannot be read, as there is then no earlier one to show.
     pub fn open(mut input: Input) -> Result<Arc<Self>> {
-        let backlog = Arc::new(Backlog::default());
-        input.state.backlog = Some(backlog.clone());
+        input.state.backlog = Some(Arc::default());
         let cache = Cache { reading: Reading::default(), files: Files::new(&input), news: BTreeSet::new() };
-        let store = Arc::new(Self { input, backlog, cache: Mutex::new(cache) });
+        let store = Arc::new(Self { input, cache: Mutex::new(cache) });
         let Reading { config_error, connections, .. } = store.current();
         let state_error = connections.into_values().find_map(|one| one.error).filter(|_| !store.input.state.live);
         if let Some(error) = config_error.or(state_error) {
@@ -127,7 +125,7 @@ impl Store {
             drop(cache);
 
             // Values that the cluster holds may decide what else is needed of it.
-            if self.backlog.catch_up(&input.state) {
+            if lookup::catch_up(&input.state) {
                 self.cache().files.forget_context(context);
                 self.current();
             }
