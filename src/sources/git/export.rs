@@ -32,13 +32,14 @@ impl Revision {
             Some(copy) => copy,
             none => none.insert(Export { scratch: Scratch::new()?, files: HashSet::new(), is_whole: false }),
         };
-        // Only the whole copy has links.
-        let direct =
-            needed.and_then(|files| files.into_iter().map(|file| self.direct(file)).collect::<Option<Vec<_>>>());
-        match direct {
-            _ if copy.is_whole => {}
-            Some(files) => files.iter().try_for_each(|(path, entry)| self.copy_file(path, entry, copy))?,
-            None => self.copy_all(copy)?,
+        if !copy.is_whole {
+            // Only the whole copy has links.
+            let direct: Option<Vec<_>> =
+                needed.and_then(|files| files.into_iter().map(|file| self.direct(file)).collect());
+            match direct {
+                Some(files) => files.iter().try_for_each(|(path, entry)| self.copy_file(path, entry, copy))?,
+                None => self.copy_all(copy)?,
+            }
         }
         let real = copy.scratch.path().join(within);
         fs::create_dir_all(&real).map_err(|error| failure("copy", folder, error))?;

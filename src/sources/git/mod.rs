@@ -20,6 +20,7 @@ use super::scratch;
 
 /// How many links one path may lead through, as on Linux.
 const MOST_LINKS: usize = 40;
+/// The most bytes of a file that is kept once it has been read.
 const SMALL_FILE: usize = 32 << 10;
 
 /// A git repository at one commit.
